@@ -1,0 +1,1 @@
+"""Learn the unwritten rules behind past solutions, check new ones and generate more."""
