@@ -1,0 +1,199 @@
+"""One size of a problem: its variables, what is known about it, and its examples."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, Literal, Protocol, TypeAlias
+
+import numpy as np
+
+from unwritten.data.arrays import Array, dtype_for
+from unwritten.data.examples import NO_EXAMPLES, Examples
+from unwritten.language.signature import Signature, Symbol
+
+Role: TypeAlias = Literal["solution", "non-solution", "candidate"]
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A tensor of cells to decide. The domain of a real variable has `float` ends."""
+
+    name: str
+    shape: tuple[int, ...]
+    low: int | float
+    high: int | float
+    axes: tuple[str | None, ...] = ()
+    labels: tuple[str, ...] | None = None
+    """With labels, the values are 0, 1, ... and stand for these."""
+    noun: str | None = None
+    off: str | None = None
+    inputs: tuple[str, ...] = ()
+    """`noun`, `off` and `inputs` are as in `Symbol`."""
+    cell_domains: tuple[Array, Array] | None = None
+    """Each cell's own lowest and highest value, where cells differ."""
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def real(self) -> bool:
+        return isinstance(self.low, float)
+
+    @property
+    def symbol(self) -> Symbol:
+        axes = self.axes or (None,) * len(self.shape)
+        return Symbol(
+            self.name, "variable", axes, self.labels, self.real, self.noun, self.off, self.inputs
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Parameter:
+    """A known number or array, of `int64` or `float64`. A table's column is `table.column`."""
+
+    name: str
+    values: Array
+    axes: tuple[str | None, ...] = ()
+    """Where known, what each dimension runs over: an axis, or by its name a variable's values."""
+    labels: tuple[str, ...] | None = None
+    derived: bool = False
+    """Worked out by the reader (a calendar): it sorts cells into classes, and is no quantity."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape
+
+    @property
+    def symbol(self) -> Symbol:
+        axes = self.axes or (None,) * self.values.ndim
+        return Symbol(self.name, "parameter", axes, self.labels, self.values.dtype.kind == "f")
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Ordered lists of cells, end to end: group k is `cells[starts[k] : starts[k + 1]]`."""
+
+    cells: Array
+    starts: Array
+
+    @classmethod
+    def of(cls, groups: Sequence[Sequence[int]]) -> Groups:
+        cells = np.array([cell for group in groups for cell in group], dtype=np.intp)
+        return cls(cells, np.array([0, *accumulate(map(len, groups))], dtype=np.intp))
+
+    @property
+    def shape(self) -> tuple[int]:
+        return (len(self.starts) - 1,)
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter(np.split(self.cells, self.starts[1:-1]) if len(self.starts) > 1 else ())
+
+
+class Origin(Protocol):
+    """The file that an instance came from: it knows where cells stand and how to fill them in."""
+
+    def locate(self, cell: int, example: int) -> str | None:
+        """The cell's address in the file ("F12"), if it has one."""
+
+    def write(self, answers: Examples, suffix: str) -> list[bytes]:
+        """The file with these answers in it, in its own layout: one file, or one an answer."""
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """Cells are numbered through the variables in order, each in row-major order."""
+
+    variables: tuple[Variable, ...]
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    groups: Mapping[str, Groups] = field(default_factory=dict)
+    members: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For an axis, the names of its positions: the nurses, the dates."""
+    given: Examples | None = None
+    """One partial example that every solution agrees with."""
+    solutions: Examples = NO_EXAMPLES
+    non_solutions: Examples = NO_EXAMPLES
+    candidates: Examples = NO_EXAMPLES
+    drafts: bool = False
+    """Whether `solve` completes each example (sheets, records) instead of starting from `given`."""
+    source: str = "the instance"
+    """How messages name it: `march.xlsx, sheet "Ward 3"`."""
+    origin: Origin | None = None
+    notes: tuple[str, ...] = ()
+    """What the reader wants the user to know."""
+
+    @cached_property
+    def offsets(self) -> dict[str, int]:
+        """The number of each variable's first cell."""
+        firsts = accumulate((variable.size for variable in self.variables), initial=0)
+        return {variable.name: next(firsts) for variable in self.variables}
+
+    @cached_property
+    def size(self) -> int:
+        return sum(variable.size for variable in self.variables)
+
+    @cached_property
+    def named(self) -> dict[str, Variable]:
+        return {variable.name: variable for variable in self.variables}
+
+    @cached_property
+    def dtype(self) -> np.dtype[Any]:
+        """The type of `Examples.values`."""
+        return np.result_type(*(dtype_for(v.low, v.high) for v in self.variables))
+
+    @cached_property
+    def domains(self) -> tuple[Array, Array]:
+        """The lowest and the highest value of every cell."""
+        ends = [
+            variable.cell_domains or (variable.low, variable.high) for variable in self.variables
+        ]
+        low, high = (
+            np.concatenate(
+                [
+                    np.broadcast_to(e[k], v.shape).ravel()
+                    for v, e in zip(self.variables, ends, strict=True)
+                ]
+            )
+            for k in (0, 1)
+        )
+        return low.astype(self.dtype), high.astype(self.dtype)
+
+    @cached_property
+    def signature(self) -> Signature:
+        tensors: list[Variable | Parameter] = [*self.variables, *self.parameters.values()]
+        groups = (Symbol(name, "groups") for name in self.groups)
+        return Signature((*(tensor.symbol for tensor in tensors), *groups))
+
+    def examples(self) -> Iterator[tuple[Role, Examples]]:
+        """All examples, in the order in which `check` reports them."""
+        roles: dict[Role, Examples] = {
+            "solution": self.solutions,
+            "non-solution": self.non_solutions,
+            "candidate": self.candidates,
+        }
+        return ((role, examples) for role, examples in roles.items() if len(examples))
+
+    def cells_of(self, name: str) -> Array:
+        """The numbers of a variable's cells, in its shape."""
+        variable = self.named[name]
+        return (self.offsets[name] + np.arange(variable.size)).reshape(variable.shape)
+
+    def position(self, cell: int) -> tuple[Variable, tuple[int, ...]]:
+        """The variable that a cell belongs to, and its index there."""
+        variable = next(v for v in reversed(self.variables) if self.offsets[v.name] <= cell)
+        index = np.unravel_index(cell - self.offsets[variable.name], variable.shape)
+        return variable, tuple(map(int, index))
+
+    def tensors(self, column: Array) -> dict[str, Array]:
+        """One example as an array for each variable, with labels in place of their numbers."""
+        tensors = {}
+        for variable in self.variables:
+            values = np.asarray(column[self.cells_of(variable.name)])
+            values = values.astype(np.float64 if variable.real else np.int64)
+            labels = variable.labels
+            tensors[variable.name] = np.asarray(np.array(labels)[values]) if labels else values
+        return tensors

@@ -1,0 +1,175 @@
+"""Hold examples against a theory: which are valid, what they score, and what breaks where."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from unwritten.data.arrays import Array
+from unwritten.data.examples import Examples
+from unwritten.data.instance import Instance
+from unwritten.evaluation.binding import blaming
+from unwritten.evaluation.kernels import compare
+from unwritten.evaluation.places import claims, culprits, touching
+from unwritten.evaluation.program import chunks, evaluate, ground
+from unwritten.evaluation.scope import Scope
+from unwritten.language.nodes import RUNS, Compare, Fold, Node, Relation, Var
+from unwritten.language.runs import spell_out_runs
+from unwritten.language.trees import is_fixed
+from unwritten.theory import Theory
+
+
+class Breach(Struct, frozen=True):
+    """One place where an example goes wrong."""
+
+    kind: Literal["rule", "domain", "given"]
+    cells: tuple[int, ...]
+    rule: int | None = None
+    """The rule's position in the theory."""
+    comparison: tuple[float, Relation, float] | None = None
+    """What was measured there, how it should stand to its bound, and the bound."""
+
+
+@dataclass(frozen=True)
+class _Claim:
+    rule: int
+    formula: Node
+    scope: Scope
+
+
+class Verdicts:
+    """The verdict on every example, found at once. Details are worked out when asked for.
+
+    The instance must have been through `bind`. A place that reads an open cell is skipped.
+    """
+
+    def __init__(self, theory: Theory, instance: Instance, examples: Examples) -> None:
+        self.theory, self.instance, self.examples = theory, instance, examples
+        self._root = Scope(instance)
+        self._claims: list[_Claim] = []
+        self.broken = np.zeros((len(theory.rules), len(examples)), np.int64)
+        """For (rule, example), in how many places the rule is broken."""
+        self.skipped = np.zeros(len(examples), np.int64)
+        """For each example, how many places were left out because they read an open cell."""
+        self._open = [] if examples.open is None else np.flatnonzero(examples.open.any(0)).tolist()
+        for number, rule in enumerate(theory.rules):
+            with blaming(instance, f"rule {number + 1}"):
+                for formula, scope in claims(rule.formula, self._root):
+                    self._count(_Claim(number, formula, scope))
+        self.terms = self._preference_values()
+        """For (preference, example), the value of its term: NaN where it reads an open cell."""
+        weights = np.array([preference.weight for preference in theory.preferences])
+        self.scores: Array = weights @ np.nan_to_num(self.terms)
+        self.valid = np.asarray(~self.broken.any(0) & ~self._against_given().any(0))
+        self.valid[[example for _, example in examples.strays]] = False
+        if theory.threshold is not None:
+            # With open cells, the verdict goes by the best score that they leave possible.
+            hope = np.maximum(weights, 0) @ np.isnan(self.terms)
+            self.valid &= compare(">=", self.scores + hope, np.asarray(theory.threshold))
+
+    def _count(self, claim: _Claim) -> None:
+        formula, scope, values = claim.formula, claim.scope, self.examples.values
+        if not scope.size:
+            return
+        self._claims.append(claim)
+        counts = np.zeros(len(self.examples), np.int64)
+        if is_fixed(formula):
+            counts += np.count_nonzero(~scope.column(formula))
+        else:
+            for first, holds in chunks(ground(formula, scope), values):
+                counts[first : first + holds.shape[1]] = scope.size - holds.sum(axis=0)
+        for example in self._open:
+            found = [self._failing(*part, example) for part in self._finest(claim)]
+            counts[example] = sum(len(rows) for rows, _ in found)
+            self.skipped[example] += sum(skipped for _, skipped in found)
+        self.broken[claim.rule] += counts
+
+    @staticmethod
+    def _finest(claim: _Claim) -> Iterator[tuple[Node, Scope]]:
+        return claims(spell_out_runs(claim.formula), claim.scope)
+
+    def _failing(self, formula: Node, scope: Scope, example: int) -> tuple[Array, int]:
+        """The rows in which a claim fails, and how many rows were skipped."""
+        column = self.examples.values[:, example]
+        fails = ~evaluate(formula, scope, column[:, None])[:, 0]
+        if self.examples.open is None or not self.examples.open[:, example].any():
+            return np.flatnonzero(fails), 0
+        unknown = touching(formula, scope, column, self.examples.open[:, example])
+        return np.flatnonzero(fails & ~unknown), int(unknown.sum())
+
+    def _preference_values(self) -> Array:
+        values, unknown = self.examples.values, self.examples.open
+        terms = np.zeros((len(self.theory.preferences), len(self.examples)))
+        for number, preference in enumerate(self.theory.preferences):
+            with blaming(self.instance, f"preference {number + 1}"):
+                terms[number] = evaluate(preference.term, self._root, values)[0]
+            for k in self._open:
+                assert unknown is not None
+                if touching(preference.term, self._root, values[:, k], unknown[:, k])[0]:
+                    terms[number, k] = np.nan
+        return terms
+
+    def _against_given(self, columns: slice = slice(None)) -> Array:
+        given, values = self.instance.given, self.examples.values[:, columns]
+        if given is None:
+            return np.zeros((1, values.shape[1]), bool)
+        differ: Array = values != given.values
+        if given.open is not None:
+            differ &= ~given.open
+        return differ if self.examples.open is None else differ & ~self.examples.open[:, columns]
+
+    def breaches(self, example: int) -> list[Breach]:
+        """Every place where one example goes wrong."""
+        found = [Breach("domain", (cell,)) for cell, k in self.examples.strays if k == example]
+        differing = np.flatnonzero(self._against_given(slice(example, example + 1)))
+        found += [Breach("given", (cell,)) for cell in differing.tolist()]
+        for claim in self._claims:
+            if self.broken[claim.rule, example]:
+                breaches = [
+                    b for part in self._finest(claim) for b in self._at(claim, *part, example)
+                ]
+                found += _joined(breaches) if _bounds_runs(claim.formula) else breaches
+        return found
+
+    def _at(self, claim: _Claim, formula: Node, scope: Scope, example: int) -> Iterator[Breach]:
+        rows, _ = self._failing(formula, scope, example)
+        if not len(rows):
+            return
+        scope, column = scope.select(rows), self.examples.values[:, example]
+        cells: list[set[int]] = [set() for _ in rows]
+        for place, cell in zip(
+            *(part.tolist() for part in culprits(formula, scope, column)), strict=True
+        ):
+            cells[place].add(cell)
+        comparisons: list[tuple[float, Relation, float] | None] = [None] * len(rows)
+        if isinstance(formula, Compare) and not isinstance(formula.left, Var):
+            sides = (
+                evaluate(s, scope, column[:, None])[:, 0] * 1 for s in (formula.left, formula.right)
+            )
+            pairs = zip(*(side.tolist() for side in sides), strict=True)
+            comparisons = [(value, formula.relation, bound) for value, bound in pairs]
+        for involved, comparison in zip(cells, comparisons, strict=True):
+            yield Breach("rule", tuple(sorted(involved)), claim.rule, comparison)
+
+
+def _bounds_runs(formula: Node) -> bool:
+    return (
+        isinstance(formula, Compare)
+        and isinstance(formula.left, Fold)
+        and formula.left.aggregate in RUNS
+    )
+
+
+def _joined(breaches: list[Breach]) -> list[Breach]:
+    """One breach for a run that fails in several overlapping windows."""
+    joined: list[Breach] = []
+    for breach in sorted(breaches, key=lambda breach: breach.cells):
+        if joined and len(set(joined[-1].cells) & set(breach.cells)) >= len(breach.cells) - 1 > 0:
+            cells = tuple(sorted({*joined.pop().cells, *breach.cells}))
+            breach = Breach("rule", cells, breach.rule)
+        joined.append(breach)
+    return joined

@@ -1,0 +1,329 @@
+"""Read a sentence from its text, holding every name and subscript against a signature."""
+
+from __future__ import annotations
+
+import ast
+import difflib
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import reduce
+from itertools import pairwise
+from typing import cast, get_args
+
+from unwritten import limits
+from unwritten.language import build
+from unwritten.language.nodes import (
+    MIRRORED,
+    RUNS,
+    Abs,
+    Aggregate,
+    Among,
+    Arithmetic,
+    Compare,
+    Const,
+    Extreme,
+    Fold,
+    Index,
+    Label,
+    Length,
+    Lex,
+    Logic,
+    Loop,
+    Member,
+    Node,
+    Not,
+    Operator,
+    Param,
+    Relation,
+    Size,
+    Var,
+)
+from unwritten.language.signature import Signature, Symbol
+from unwritten.language.source import Source
+from unwritten.language.trees import is_fixed, is_formula
+
+_OPERATORS: dict[type, Operator] = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%",
+}  # fmt: skip
+_RELATIONS: dict[type, Relation] = {
+    ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
+}  # fmt: skip
+_FOLDS = ("count", *get_args(Aggregate))
+_FUNCTIONS = (*_FOLDS, "abs", "len", "lowest", "highest")
+
+
+def parse_formula(text: str, signature: Signature) -> Node:
+    """A rule: a sentence that is true or false."""
+    source = Source(text)
+    return _Parser(source, signature).formula(source.tree)
+
+
+def parse_term(text: str, signature: Signature) -> Node:
+    """A sentence with a number for its value. A formula counts as 0 or 1."""
+    source = Source(text)
+    return _Parser(source, signature).term(source.tree)
+
+
+def _suggestion(word: str, known: Iterable[str]) -> str:
+    folded = {name.casefold(): name for name in known}
+    close = difflib.get_close_matches(word.casefold(), folded, n=1)
+    if close:
+        return f" Did you mean {folded[close[0]]}?"
+    return f" Known: {', '.join(list(folded.values())[:12])}." if folded else ""
+
+
+class _Parser:
+    def __init__(self, source: Source, signature: Signature) -> None:
+        self.source, self.signature, self.error = source, signature, source.error
+        self.indices: dict[str, Loop] = {}
+
+    def formula(self, syntax: ast.expr) -> Node:
+        node = self.term(syntax)
+        if is_formula(node):
+            return node
+        if isinstance(node, Var | Param | Member):
+            return Compare("!=", node, build.ZERO)
+        raise self.error(syntax, "This is a number. Compare it with something.")
+
+    def term(self, syntax: ast.expr, beside: Node | None = None) -> Node:
+        match syntax:
+            case ast.Constant(str()):
+                return self.label(syntax, beside)
+            case ast.Constant(int() | float() as value):
+                whole = isinstance(value, int)
+                if abs(value) > limits.EXACT_INTEGER if whole else not math.isfinite(value):
+                    raise self.error(syntax, "This number is too large to be exact.")
+                return Const(value)
+            case ast.Name() | ast.Attribute() | ast.Subscript():
+                return self.reference(syntax)
+            case ast.UnaryOp(ast.USub(), operand):
+                return build.times(-1, self.term(operand))
+            case ast.UnaryOp(ast.Not(), operand):
+                return Not(self.formula(operand))
+            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
+                return Arithmetic(_OPERATORS[type(operator)], self.term(left), self.term(right))
+            case ast.BoolOp(operator, operands):
+                both = isinstance(operator, ast.And)
+                return Logic("and" if both else "or", tuple(map(self.formula, operands)))
+            case ast.Compare(first, [ast.LtE(), ast.LtE()], [middle, last]):
+                low = self.comparison(syntax, middle, ast.GtE(), first)
+                return Logic("and", (low, self.comparison(syntax, middle, ast.LtE(), last)))
+            case ast.Compare(first, relations, others):
+                links = zip(relations, pairwise([first, *others]), strict=True)
+                return build.conjunction(self.comparison(syntax, a, r, b) for r, (a, b) in links)
+            case ast.Call(ast.Name(function), arguments, []):
+                return self.call(syntax, function, arguments)
+        raise self.error(syntax, "This is not part of the rule language.")
+
+    def label(self, syntax: ast.expr, beside: Node | None) -> Node:
+        text = self.source.string(syntax)
+        owners = [symbol for symbol in self.signature.symbols if symbol.labels is not None]
+        match beside:
+            case Var(name) | Param(name) | Label(name):
+                owners = [symbol for symbol in owners if symbol.name == name]
+            case Index(index) if isinstance(start := self.indices[index].start, Extreme):
+                owners = [symbol for symbol in owners if symbol.name == start.owner]
+        for symbol in owners:
+            if text in (symbol.labels or ()) or (symbol.noun and len(owners) == 1):
+                return Label(symbol.name, text)
+        known = [label for symbol in owners for label in symbol.labels or ()]
+        raise self.error(syntax, f'There is no value "{text}" here.{_suggestion(text, known)}')
+
+    def symbol(self, syntax: ast.expr) -> Symbol:
+        name = self.source.name(syntax)
+        if name is None:
+            raise self.error(syntax, "Expected the name of a variable or a parameter.")
+        if symbol := self.signature.get(name):
+            return symbol
+        known = [*self.indices, *(symbol.name for symbol in self.signature.symbols)]
+        raise self.error(syntax, f"Nothing is called {name}.{_suggestion(name, known)}")
+
+    def reference(self, syntax: ast.expr) -> Node:
+        base, subscripts = syntax, list[ast.expr]()
+        while isinstance(base, ast.Subscript):
+            subscripts[:0] = base.slice.elts if isinstance(base.slice, ast.Tuple) else [base.slice]
+            base = base.value
+        if not subscripts and (name := self.source.name(base)) in self.indices:
+            return Index(name)
+        symbol = self.symbol(base)
+        rank = 2 if symbol.kind == "groups" else len(symbol.axes)
+        if len(subscripts) != rank:
+            wanted = {0: "no index", 1: "1 index"}.get(rank, f"{rank} indices")
+            raise self.error(syntax, f"{symbol.name} takes {wanted}, not {len(subscripts)}.")
+        if symbol.kind == "groups":
+            group = self.fixed(subscripts[0])
+            position = self.from_the_end(self.fixed(subscripts[1]), Length(symbol.name, group))
+            return Member(symbol.name, group, position)
+        at = (
+            self.from_the_end(self.term(s), Size(symbol.name, k)) for k, s in enumerate(subscripts)
+        )
+        return (Var if symbol.kind == "variable" else Param)(symbol.name, tuple(at))
+
+    @staticmethod
+    def from_the_end(index: Node, length: Node) -> Node:
+        return build.plus(length, index) if isinstance(index, Const) and index.value < 0 else index
+
+    def fixed(self, syntax: ast.expr) -> Node:
+        node = self.term(syntax)
+        if not is_fixed(node):
+            raise self.error(syntax, "This cannot depend on a variable.")
+        return node
+
+    def comparison(self, whole: ast.expr, left: ast.expr, op: ast.cmpop, right: ast.expr) -> Node:
+        if isinstance(op, ast.In | ast.NotIn):
+            if not isinstance(right, ast.Tuple | ast.List | ast.Set) or not right.elts:
+                raise self.error(right, 'Expected a list of values, such as ("E", "L").')
+            operand = self.term(left)
+            options = tuple(self.term(option, operand) for option in right.elts)
+            if not all(isinstance(option, Const | Label) for option in options):
+                raise self.error(right, "Only numbers and labels can be listed here.")
+            among = Among(operand, options)
+            return among if isinstance(op, ast.In) else Not(among)
+        if type(op) not in _RELATIONS:
+            raise self.error(whole, "Write == or != to compare.")
+        relation = _RELATIONS[type(op)]
+        if _run_in(right) or (isinstance(left, ast.Constant) and isinstance(left.value, str)):
+            left, relation, right = right, MIRRORED[relation], left
+        if run := _run_in(left):
+            return self.bounded_run(cast(ast.Call, left), run, relation, right)
+        if isinstance(left, ast.ListComp) and isinstance(right, ast.ListComp):
+            return self.lex(whole, left, relation, right)
+        first = self.term(left)
+        return Compare(relation, first, self.term(right, first))
+
+    def bounded_run(
+        self, call: ast.Call, run: Aggregate, relation: Relation, bound: ast.expr
+    ) -> Node:
+        limit = self.fixed(bound)
+        if relation in ("<", ">"):
+            limit = build.plus(limit, -1 if relation == "<" else 1)
+            relation = "<=" if relation == "<" else ">="
+        fold = self.fold(call, run, call.args)
+        if relation != RUNS[run]:
+            raise self.error(call, f"Write {run}(...) {RUNS[run]} a bound.")
+        if len(fold.loops) > 1 or fold.guard is not None or fold.loops[0].step != build.ONE:
+            raise self.error(call, f"{run} takes one loop, with no step and no condition.")
+        return Compare(relation, fold, limit)
+
+    def lex(self, whole: ast.expr, one: ast.ListComp, order: Relation, other: ast.ListComp) -> Node:
+        sides = []
+        for side in (one, other):
+            with self.inside(side.generators) as (loops, guard):
+                sides.append((self.term(side.elt), loops, guard))
+        (left, loops, guard), (right, *rest) = sides
+        if order not in ("<=", ">=") or rest != [loops, None] or len(loops) > 1 or guard:
+            raise self.error(whole, "Compare two lists with <= or >=, over the same single loop.")
+        return Lex(left, right, loops[0]) if order == "<=" else Lex(right, left, loops[0])
+
+    def call(self, whole: ast.expr, function: str, arguments: list[ast.expr]) -> Node:
+        match function, arguments:
+            case "abs", [operand]:
+                return Abs(self.term(operand))
+            case "len", [operand]:
+                loop = self.loop("", operand)
+                if isinstance(loop.start, Extreme):
+                    return build.minus(loop.stop, loop.start)
+                if (loop.start, loop.step) == (build.ZERO, build.ONE):
+                    return loop.stop
+                raise self.error(whole, "len takes an axis, a variable, a parameter or a group.")
+            case "lowest" | "highest", [owner]:
+                return Extreme(self.valued(owner), function)
+            case "min" | "max", [_, _, *_]:
+                pick = cast(Operator, function)
+                return reduce(lambda a, b: Arithmetic(pick, a, b), map(self.term, arguments))
+            case "longest_run" | "shortest_run", _:
+                relation = RUNS[cast(Aggregate, function)]
+                raise self.error(whole, f"Write {function}(...) {relation} a bound.")
+            case _ if function in _FOLDS:
+                return self.fold(whole, function, arguments)
+            case _ if function in _FUNCTIONS:
+                raise self.error(whole, f"{function} takes one argument.")
+        hint = _suggestion(function, _FUNCTIONS)
+        raise self.error(whole, f"There is no function {function}.{hint}")
+
+    def fold(self, whole: ast.expr, function: str, arguments: list[ast.expr]) -> Fold:
+        if len(arguments) != 1 or not isinstance(arguments[0], ast.GeneratorExp | ast.ListComp):
+            raise self.error(whole, f"Write {function}(... for ... in ...).")
+        numeric = function in ("sum", "min", "max", "alldifferent", "circuit")
+        aggregate = cast(Aggregate, "sum" if function == "count" else function)
+        with self.inside(arguments[0].generators) as (loops, guard):
+            body = (self.term if numeric else self.formula)(arguments[0].elt)
+        if guard is None or is_fixed(guard):
+            return Fold(aggregate, body, loops, guard)
+        # A condition on variables belongs to the body; the fixed ones still keep indices in range.
+        parts = (
+            guard.operands if isinstance(guard, Logic) and guard.connective == "and" else [guard]
+        )
+        fixed = [part for part in parts if is_fixed(part)]
+        condition = build.conjunction(part for part in parts if not is_fixed(part))
+        match function:
+            case "all":
+                body = Logic("or", (Not(condition), body))
+            case "any" | "count":
+                body = Logic("and", (condition, body))
+            case "sum":
+                body = Arithmetic("*", condition, body)
+            case _:
+                raise self.error(whole, f"The condition of {function} cannot depend on a variable.")
+        return Fold(aggregate, body, loops, build.conjunction(fixed) if fixed else None)
+
+    @contextmanager
+    def inside(
+        self, clauses: list[ast.comprehension]
+    ) -> Iterator[tuple[tuple[Loop, ...], Node | None]]:
+        outside, loops, conditions = dict(self.indices), [], list[Node]()
+        for clause in clauses:
+            index = self.source.name(clause.target)
+            if index is None or index in self.indices:
+                raise self.error(clause.target, "A loop needs one name that is not in use here.")
+            loops.append(self.loop(index, clause.iter))
+            self.indices[index] = loops[-1]
+            conditions += map(self.formula, clause.ifs)
+        yield tuple(loops), build.conjunction(conditions) if conditions else None
+        self.indices = outside
+
+    def loop(self, index: str, domain: ast.expr) -> Loop:
+        match domain:
+            case ast.Call(ast.Name("range"), [_, *others] as arguments, []) if len(others) < 3:
+                ends = [self.fixed(argument) for argument in arguments]
+                return Loop(index, *ends) if others else Loop(index, build.ZERO, ends[0])
+            case ast.Call(ast.Name("values"), [owner], []):
+                return build.over_values(index, self.valued(owner))
+            case ast.Call(ast.Name("rows" | "columns" as word), [owner], []):
+                return self.along(index, owner, int(word == "columns"))
+            case ast.Call(ast.Name("indices"), [owner, ast.Constant(int(axis))], []):
+                return self.along(index, owner, axis)
+            case ast.Call(ast.Name("indices"), [owner], []):
+                return self.along(index, owner, 0)
+        name = self.source.name(domain)
+        if name and (axis_of := self.signature.axis_called(name)):
+            return build.along(index, *axis_of)
+        # `for v in x` would run over values in Python, so only `len` takes a bare tensor.
+        if not index:
+            return self.along(index, domain, 0)
+        axes = {noun for symbol in self.signature.symbols for noun in symbol.axes if noun}
+        known = ", ".join([*sorted(axes), "range(...)", "indices(...)", "values(...)"])
+        raise self.error(domain, f"A loop runs over one of: {known}.")
+
+    def along(self, index: str, owner: ast.expr, axis: int) -> Loop:
+        if isinstance(owner, ast.Subscript) and self.symbol(owner.value).kind == "groups":
+            length = Length(self.symbol(owner.value).name, self.fixed(owner.slice))
+            return Loop(index, build.ZERO, length)
+        symbol = self.symbol(owner)
+        if not 0 <= axis < (1 if symbol.kind == "groups" else len(symbol.axes)):
+            raise self.error(owner, f"{symbol.name} has no axis number {axis}.")
+        return build.along(index, symbol.name, axis)
+
+    def valued(self, owner: ast.expr) -> str:
+        symbol = self.symbol(owner)
+        if symbol.kind == "groups":
+            raise self.error(owner, "Groups have no values of their own. Name a variable.")
+        return symbol.name
+
+
+def _run_in(syntax: ast.expr) -> Aggregate | None:
+    match syntax:
+        case ast.Call(ast.Name("longest_run" | "shortest_run" as run)):
+            return cast(Aggregate, run)
+    return None

@@ -1,0 +1,143 @@
+"""Write a sentence as text, in the subset of Python that the parser reads back."""
+
+from __future__ import annotations
+
+import json
+import keyword
+import unicodedata
+from enum import IntEnum
+from typing import assert_never
+
+from unwritten.language.build import ONE, ZERO, over_values
+from unwritten.language.nodes import (
+    Abs,
+    Among,
+    Arithmetic,
+    Compare,
+    Const,
+    Extreme,
+    Fold,
+    Index,
+    Label,
+    Length,
+    Lex,
+    Logic,
+    Loop,
+    Member,
+    Node,
+    Not,
+    Param,
+    Size,
+    Var,
+)
+from unwritten.language.signature import Signature
+from unwritten.language.trees import is_formula
+
+
+class _Binding(IntEnum):
+    OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(8)
+
+
+def to_text(node: Node, signature: Signature) -> str:
+    """The written form of a sentence."""
+    return _Printer(signature).text(node)
+
+
+def quoted(name: str) -> str:
+    """A name as sentences spell it: in backticks unless Python would read it as it stands."""
+    parts = name.split(".")
+    plain = all(part.isidentifier() and not keyword.iskeyword(part) for part in parts)
+    if plain and unicodedata.is_normalized("NFKC", name):
+        return name
+    return "`" + name.replace("`", "``") + "`"
+
+
+class _Printer:
+    def __init__(self, signature: Signature) -> None:
+        self.signature = signature
+
+    def text(self, node: Node, at_least: int = _Binding.OR) -> str:
+        text, binding = self.bare(node)
+        return text if binding >= at_least else f"({text})"
+
+    def bare(self, node: Node) -> tuple[str, _Binding]:
+        text, atom, operand_of_comparison = self.text, _Binding.ATOM, _Binding.SUM
+        match node:
+            case Const(value):
+                return repr(value), _Binding.SIGN if value < 0 else atom
+            case Label(_, label):
+                return json.dumps(label, ensure_ascii=False), atom
+            case Index(name):
+                return quoted(name), atom
+            case Size(owner, axis):
+                indices = self.axis(node)
+                whole = axis == 0 and indices.startswith("indices(")
+                return f"len({quoted(owner) if whole else indices})", atom
+            case Extreme(owner, end):
+                return f"{end}({quoted(owner)})", atom
+            case Param(name, at) | Var(name, at):
+                return quoted(name) + (f"[{', '.join(map(text, at))}]" if at else ""), atom
+            case Member(name, group, position):
+                return f"{quoted(name)}[{text(group)}][{text(position)}]", atom
+            case Length(name, group):
+                return f"len({quoted(name)}[{text(group)}])", atom
+            case Arithmetic("min" | "max" as function, left, right):
+                return f"{function}({text(left)}, {text(right)})", atom
+            case Arithmetic("-", Const(0), right) if not isinstance(right, Const):
+                return f"-{text(right, atom)}", _Binding.SIGN
+            case Arithmetic(operator, left, right):
+                binding = _Binding.SUM if operator in "+-" else _Binding.PRODUCT
+                return f"{text(left, binding)} {operator} {text(right, binding + 1)}", binding
+            case Abs(operand):
+                return f"abs({text(operand)})", atom
+            case Compare(relation, left, right):
+                sides = (text(side, operand_of_comparison) for side in (left, right))
+                return f" {relation} ".join(sides), _Binding.COMPARISON
+            case Among(operand, options) | Not(Among(operand, options)):
+                listed = ", ".join(map(text, options)) + "," * (len(options) == 1)
+                word = "not in" if isinstance(node, Not) else "in"
+                subject = text(operand, operand_of_comparison)
+                return f"{subject} {word} ({listed})", _Binding.COMPARISON
+            case Not(operand):
+                return f"not {text(operand, _Binding.SUM)}", _Binding.NOT
+            case Logic("and", (Compare(">=", middle, low), Compare("<=", same, high))) if (
+                middle == same
+            ):
+                chain = (text(part, operand_of_comparison) for part in (low, middle, high))
+                return " <= ".join(chain), _Binding.COMPARISON
+            case Logic(connective, operands):
+                binding = _Binding.AND if connective == "and" else _Binding.OR
+                return f" {connective} ".join(text(o, _Binding.NOT) for o in operands), binding
+            case Fold(aggregate, body, loops, guard):
+                name = "count" if aggregate == "sum" and is_formula(body) else aggregate
+                condition = "" if guard is None else f" if {text(guard)}"
+                return f"{name}({text(body)} {' '.join(map(self.loop, loops))}{condition})", atom
+            case Lex(left, right, loop):
+                lists = (f"[{text(side)} {self.loop(loop)}]" for side in (left, right))
+                return " <= ".join(lists), _Binding.COMPARISON
+            case _:
+                assert_never(node)
+
+    def loop(self, loop: Loop) -> str:
+        match loop:
+            case Loop(_, Const(0), Size() as size, Const(1)):
+                domain = self.axis(size)
+            case Loop(_, Const(0), Length(name, group), Const(1)):
+                domain = f"indices({quoted(name)}[{self.text(group)}])"
+            case Loop(index, Extreme(owner)) if loop == over_values(index, owner):
+                domain = f"values({quoted(owner)})"
+            case _:
+                limits = [loop.start, loop.stop, loop.step]
+                if loop.step == ONE:
+                    limits = limits[loop.start == ZERO : 2]
+                domain = f"range({', '.join(map(self.text, limits))})"
+        return f"for {quoted(loop.index)} in {domain}"
+
+    def axis(self, size: Size) -> str:
+        symbol, name = self.signature[size.owner], quoted(size.owner)
+        noun = symbol.axes[size.axis] if symbol.axes else None
+        if noun and self.signature.axis_called(noun) == (size.owner, size.axis):
+            return quoted(noun)
+        if len(symbol.axes) == 2 and not noun:
+            return f"{('rows', 'columns')[size.axis]}({name})"
+        return f"indices({name}, {size.axis})" if size.axis else f"indices({name})"

@@ -1,0 +1,1 @@
+"""Find the rules and the preferences behind examples."""

@@ -1,0 +1,28 @@
+"""The sizes past which input is refused. Each is set well above what users bring."""
+
+FILE_BYTES = 512 * 2**20
+"""One file on disk."""
+
+UNPACKED_BYTES = 512 * 2**20
+"""One workbook, unzipped."""
+
+SHEET_CELLS = 20_000_000
+"""The used rectangle of one sheet."""
+
+INSTANCE_CELLS = 5_000_000
+"""All variables of one instance together."""
+
+RULE_CHARACTERS = 100_000
+"""The text of one rule."""
+
+RULE_DEPTH = 100
+"""The nesting of one rule."""
+
+GROUND_TERMS = 30_000_000
+"""The index combinations that one loop of a rule runs through on one instance."""
+
+SOLVER_TERMS = 5_000_000
+"""The terms of a model once it is written out for a solver."""
+
+EXACT_INTEGER = 2**53
+"""The largest magnitude of a whole number, in data or in the middle of a formula."""

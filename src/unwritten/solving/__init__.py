@@ -1,0 +1,1 @@
+"""Fill in what an instance leaves open."""
