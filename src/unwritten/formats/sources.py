@@ -1,0 +1,127 @@
+"""Send each source to its reader: files by suffix, Python objects by type."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+
+from unwritten.data.instance import Instance
+from unwritten.errors import InputError
+from unwritten.formats.json_text import read_object, typed
+from unwritten.formats.options import ReadOptions
+from unwritten.language.signature import Signature
+from unwritten.theory import Theory
+
+_Kind = Literal["instance", "document", "array", "dzn", "table"]
+
+# These say where to look in particular files, or name files, so they do not carry to the next.
+_NOT_REMEMBERED = ("data", "sheet", "range")
+
+
+def read(sources: Any, options: ReadOptions, theory: Theory | None = None) -> list[Instance]:
+    """The instances in one source or a list of them, in order.
+
+    With a theory, they are read as its training files were, and in its terms.
+    """
+    listed = as_list(sources)
+    if not listed:
+        raise InputError("No files or examples were given.")
+    if theory is not None:
+        options = _with_remembered(options, theory.reading)
+    signature = theory.signature if theory else None
+    records = options.label is not None or bool(
+        theory and theory.reading.get("layout") == "records"
+    )
+    kinds = [_kind(source) for source in listed]
+    if options.data and not {"table", "instance"} & set(kinds):
+        raise InputError("--data goes with spreadsheets. Instance files hold their own parameters.")
+    instances: list[Instance] = []
+    for kind, run in groupby(zip(kinds, listed, strict=True), key=lambda pair: pair[0]):
+        instances += _read(kind, [source for _, source in run], options, signature, records)
+    return instances
+
+
+def as_list(sources: Any) -> list[Any]:
+    """One source or many, as many."""
+    single = isinstance(sources, str | os.PathLike | Instance | Mapping | np.ndarray)
+    if single or _is_frame(sources) or not isinstance(sources, Iterable):
+        return [sources]
+    listed = list(sources)
+    return [listed] if listed and isinstance(listed[0], int | float | np.number) else listed
+
+
+def remembered(options: ReadOptions) -> dict[str, Any]:
+    """The options that a model keeps, so that new files are read alike."""
+    forgetful = msgspec.structs.replace(options, data=())
+    kept: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(forgetful))
+    return {name: value for name, value in kept.items() if name not in _NOT_REMEMBERED}
+
+
+def _with_remembered(options: ReadOptions, reading: Mapping[str, Any]) -> ReadOptions:
+    known = {name: reading[name] for name in ReadOptions.__struct_fields__ if name in reading}
+    known = {name: value for name, value in known.items() if name not in _NOT_REMEMBERED}
+    earlier, default = typed(known, ReadOptions, "The model's reading"), ReadOptions()
+    unset = [name for name in known if getattr(options, name) == getattr(default, name)]
+    return msgspec.structs.replace(options, **{name: getattr(earlier, name) for name in unset})
+
+
+def _is_frame(source: Any) -> bool:
+    return hasattr(source, "columns") and hasattr(source, "itertuples")
+
+
+def _kind(source: Any) -> _Kind:
+    if isinstance(source, Instance):
+        return "instance"
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        if path.suffix.lower() == ".dzn" or os.path.isdir(path):
+            return "dzn"
+        return "document" if path.suffix.lower() == ".json" else "table"
+    if _is_frame(source):
+        return "table"
+    if isinstance(source, Mapping | np.ndarray | list | tuple):
+        from unwritten.formats.instances.documents import is_document
+
+        return "document" if isinstance(source, Mapping) and is_document(source) else "array"
+    raise InputError(
+        f"Expected a path, an Instance, an array, a dict or a DataFrame, not {source!r:.40}."
+    )
+
+
+def _read(
+    kind: _Kind, sources: list[Any], options: ReadOptions, known: Signature | None, records: bool
+) -> list[Instance]:
+    """Readers are imported here, so that a command pays for the one that it uses."""
+    if kind == "instance":
+        return sources
+    if kind == "dzn":
+        from unwritten.formats.dzn import read_dzn
+
+        return [instance for source in sources for instance in read_dzn(source, known)]
+    if kind == "table" and records:
+        from unwritten.formats.records import read_records
+
+        return read_records(sources, options, known)
+    if kind == "table":
+        from unwritten.formats.sheets import read_sheets
+
+        return read_sheets(sources, options, known)
+    from unwritten.formats.instances.arrays import array_statements
+    from unwritten.formats.instances.assembly import to_instances
+    from unwritten.formats.instances.documents import to_statement
+
+    if kind == "array":
+        return to_instances(array_statements(sources, known), known)
+    statements = [
+        to_statement(source, f"instance {k + 1}" if len(sources) > 1 else "the instance")
+        if isinstance(source, Mapping)
+        else to_statement(read_object(source), str(source))
+        for k, source in enumerate(sources)
+    ]
+    return to_instances(statements, known)
