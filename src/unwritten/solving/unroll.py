@@ -1,0 +1,172 @@
+"""The one walk that writes a sentence out on an instance, with no loop left, in any algebra."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar, assert_never
+
+import numpy as np
+
+from unwritten.data.arrays import Array
+from unwritten.data.instance import Instance
+from unwritten.errors import RuleError
+from unwritten.evaluation.intervals import span
+from unwritten.evaluation.places import claims
+from unwritten.evaluation.scope import Scope
+from unwritten.language.nodes import (
+    Abs,
+    Aggregate,
+    Among,
+    Arithmetic,
+    Compare,
+    Const,
+    Extreme,
+    Fold,
+    Index,
+    Label,
+    Length,
+    Lex,
+    Logic,
+    Member,
+    Node,
+    Not,
+    Param,
+    Size,
+    Var,
+)
+from unwritten.language.runs import spell_out_runs
+from unwritten.language.trees import is_fixed
+from unwritten.solving.algebra import Algebra, Known, is_known
+
+__all__ = ["Algebra", "Known", "is_known", "unroll", "unroll_rows", "unroll_rule"]
+
+T = TypeVar("T")
+
+
+def unroll(node: Node, instance: Instance, algebra: Algebra[T]) -> T | Known:
+    """A whole sentence as one term."""
+    return unroll_rows(spell_out_runs(node), Scope(instance), algebra)[0]
+
+
+def unroll_rule(formula: Node, instance: Instance, algebra: Algebra[T]) -> Iterator[T | Known]:
+    """A rule as a formula for each place where it applies, less those that are plainly true."""
+    for claim, scope in claims(spell_out_runs(formula), Scope(instance)):
+        for place in unroll_rows(claim, scope, algebra):
+            if not (is_known(place) and place):
+                yield place
+
+
+def unroll_rows(
+    node: Node, scope: Scope, algebra: Algebra[T], cell: Callable[[int], T | Known] | None = None
+) -> list[T | Known]:
+    """A sentence without runs, in each row of a scope. `cell` stands in for the algebra's own."""
+    return _Walk(algebra, cell or algebra.cell).rows(node, scope)
+
+
+class _Walk:
+    def __init__(self, algebra: Algebra[Any], cell: Callable[[int], Any]) -> None:
+        self.algebra, self.cell = algebra, cell
+
+    def rows(self, node: Node, scope: Scope) -> list[Any]:
+        algebra = self.algebra
+        if not scope.size:
+            return []
+        if is_fixed(node):
+            return list(scope.column(node).tolist())
+        span(node, scope)  # Refuses what could wrap or divide by zero.
+        algebra.spend(0)
+        match node:
+            case Member():
+                return self.cells(scope.cells(node))
+            case Var(_, at) if all(map(is_fixed, at)):
+                return self.cells(scope.cells(node))
+            case Var(name, at):
+                return self.look_up(name, scope.instance.cells_of(name), at, scope, self.cell)
+            case Param(name, at):
+                return self.look_up(name, scope.parameter(name).values, at, scope, lambda v: v)
+            case Arithmetic(operator, left, right):
+                return [algebra.apply(operator, a, b) for a, b in self.zipped((left, right), scope)]
+            case Abs(operand):
+                terms = self.rows(operand, scope)
+                return [abs(t) if is_known(t) else algebra.absolute(t) for t in terms]
+            case Compare(relation, left, right):
+                pairs = self.zipped((left, right), scope)
+                return [algebra.relate(relation, a, b) for a, b in pairs]
+            case Among(operand, options):
+                return [
+                    algebra.join("or", [algebra.relate("==", term, value) for value in values])
+                    for term, *values in self.zipped((operand, *options), scope)
+                ]
+            case Not(operand):
+                terms = self.rows(operand, scope)
+                return [not t if is_known(t) else algebra.negate(t) for t in terms]
+            case Logic(connective, operands):
+                return [algebra.join(connective, row) for row in self.zipped(operands, scope)]
+            case Fold(aggregate, body, loops, guard):
+                nest = scope.enter(loops, guard)
+                terms = self.rows(body, nest.inner)
+                return [self.fold(aggregate, [terms[k] for k in ks]) for ks in nest.members()]
+            case Lex(left, right, loop):
+                nest = scope.enter((loop,))
+                a, b = self.rows(left, nest.inner), self.rows(right, nest.inner)
+                return [
+                    algebra.lex([a[k] for k in ks], [b[k] for k in ks]) for ks in nest.members()
+                ]
+            case Const() | Label() | Index() | Size() | Extreme() | Length():
+                return list(scope.column(node).tolist())
+            case _:
+                assert_never(node)
+
+    def zipped(self, nodes: Sequence[Node], scope: Scope) -> Iterator[tuple[Any, ...]]:
+        return zip(*(self.rows(node, scope) for node in nodes), strict=True)
+
+    def cells(self, cells: Array) -> list[Any]:
+        self.algebra.spend(len(cells))
+        return list(map(self.cell, cells.tolist()))
+
+    def look_up(
+        self, name: str, table: Array, at: Sequence[Node], scope: Scope, leaf: Callable[[Any], Any]
+    ) -> list[Any]:
+        """Entries of a tensor at indices of which some depend on variables."""
+        for index, length in zip(at, table.shape, strict=True):
+            low, high = reach = span(index, scope)
+            if reach.real or low < 0 or high >= length:
+                raise RuleError(
+                    f"The rule can read {name} at indices {low} to {high}, "
+                    f"but it has only 0 to {length - 1}."
+                )
+
+        def descend(part: Any, indices: list[Any]) -> Any:
+            if not indices:
+                return leaf(part)
+            return self.algebra.look_up([descend(p, indices[1:]) for p in part], indices[0])
+
+        found = []
+        for row in self.zipped(at, scope):
+            part = np.asarray(table[tuple(int(k) if is_known(k) else slice(None) for k in row)])
+            found.append(descend(part.tolist(), [k for k in row if not is_known(k)]))
+        return found
+
+    def fold(self, aggregate: Aggregate, terms: list[Any]) -> Any:
+        algebra = self.algebra
+        match aggregate:
+            case "sum":
+                return algebra.total(terms)
+            case "all" | "any":
+                return algebra.join("and" if aggregate == "all" else "or", terms)
+            case "min" | "max":
+                if not terms:
+                    raise RuleError(f"The rule takes the {aggregate} of nothing.")
+                if len(terms) == 1 or all(map(is_known, terms)):
+                    return (
+                        terms[0] if len(terms) == 1 else {"min": min, "max": max}[aggregate](terms)
+                    )
+                return algebra.extreme(aggregate, terms)
+            case "alldifferent":
+                if len(terms) < 2 or all(map(is_known, terms)):
+                    return len(terms) < 2 or len(set(terms)) == len(terms)
+                return algebra.alldifferent(terms)
+            case "circuit":
+                spelt_out = len(terms) < 2 or all(map(is_known, terms))
+                return Algebra.circuit(algebra, terms) if spelt_out else algebra.circuit(terms)
+        raise RuleError(f"{aggregate} can only be compared with a bound.")
