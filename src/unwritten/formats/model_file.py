@@ -1,0 +1,196 @@
+"""A theory as versioned JSON, with its rules as text that people can edit."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from unwritten.errors import InputError, RuleError, TooLargeError
+from unwritten.formats.files import FilePath
+from unwritten.formats.json_text import laid_out, plain, read_object, typed
+from unwritten.language.nodes import Node
+from unwritten.language.parser import parse_formula, parse_term
+from unwritten.language.printer import to_text
+from unwritten.language.signature import Signature, Symbol
+from unwritten.theory import CellName, Evidence, Preference, Rule, Theory
+
+FORMAT = 1
+
+_Groups: TypeAlias = dict[str, tuple[tuple[CellName, ...], ...]]
+
+
+class _Entry(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    text: str
+    status: Literal["learned", "added", "confirmed"] | None = None
+    """Where it is left out, a rule with evidence was learned and any other was added."""
+    evidence: Evidence | None = None
+    stamp: str | None = None
+    """A checksum of the text that the evidence is about. An edit by hand no longer matches it."""
+
+
+class _Weighted(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    text: str
+    weight: float
+    evidence: Evidence | None = None
+    stamp: str | None = None
+
+
+class _File(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    unwritten: int
+    """The version of the format."""
+    rules: list[_Entry | str]
+    preferences: list[_Weighted] = []
+    threshold: float | None = None
+    habits: list[_Entry | str] = []
+    doubts: list[_Entry | str] = []
+    dropped: list[str] = []
+    symbols: tuple[Symbol, ...]
+    groups: dict[str, list[list[list[str | int]]]] = {}
+    reading: dict[str, Any] = {}
+    training: dict[str, Any] = {}
+
+
+def to_model_file(theory: Theory) -> bytes:
+    signature = theory.signature
+
+    def entry(rule: Rule) -> _Entry:
+        text = to_text(rule.formula, signature)
+        implied = "learned" if rule.evidence else "added"
+        status = None if rule.status == implied else rule.status
+        return _Entry(text, status, rule.evidence, rule.evidence and _stamp(text))
+
+    def weighted(preference: Preference) -> _Weighted:
+        text, evidence = to_text(preference.term, signature), preference.evidence
+        return _Weighted(text, preference.weight, evidence, evidence and _stamp(text))
+
+    file = _File(
+        unwritten=FORMAT,
+        rules=[*map(entry, theory.rules)],
+        preferences=[*map(weighted, theory.preferences)],
+        threshold=theory.threshold,
+        habits=[*map(entry, theory.habits)],
+        doubts=[*map(entry, theory.doubts)],
+        dropped=[to_text(formula, signature) for formula in theory.dropped],
+        symbols=signature.symbols,
+        groups={
+            name: [[[variable, *index] for variable, index in group] for group in groups]
+            for name, groups in theory.groups.items()
+        },
+        reading=theory.reading,
+        training=theory.training,
+    )
+    # Learners may leave NumPy's numbers in their figures.
+    return laid_out(msgspec.to_builtins(file, enc_hook=lambda number: number.tolist()))
+
+
+def read_model_file(path: FilePath) -> Theory:
+    """The theory in a model file. Nothing in the file is ever run."""
+    source = str(path)
+    if source.lower().endswith((".csv", ".tsv", ".xlsx", ".xls", ".ods", ".dzn")):
+        raise InputError(f"{source} is not a model. Name the file that `learn -o` wrote first.")
+    members = read_object(path)
+    if "unwritten" not in members:
+        raise InputError(f"{source} is not a model. Name the file that `learn -o` wrote first.")
+    version = typed(members["unwritten"], int, f"{source}, the format's version")
+    if version > FORMAT:
+        raise InputError(
+            f"{source} is a model of format {version}, and this version of unwritten reads up to "
+            f"format {FORMAT}. Upgrade unwritten to open it."
+        )
+    file = typed({key: plain(value, source) for key, value in members.items()}, _File, source)
+    return _theory(file, source)
+
+
+def _theory(file: _File, source: str) -> Theory:
+    signature = _signature(file.symbols, source)
+
+    def parsed(parse: Callable[[str, Signature], Node], text: str, what: str) -> Node:
+        try:
+            return parse(text, signature)
+        except (RuleError, TooLargeError) as error:
+            raise type(error)(f"{source}, {what}: {error}") from None
+
+    def rules(entries: list[_Entry | str], noun: str) -> tuple[Rule, ...]:
+        found = []
+        for number, item in enumerate(entries, 1):
+            entry = _Entry(item) if isinstance(item, str) else item
+            evidence = _evidence(entry)
+            status = entry.status or ("learned" if evidence else "added")
+            found.append(
+                Rule(parsed(parse_formula, entry.text, f"{noun} {number}"), evidence, status)
+            )
+        return tuple(found)
+
+    return Theory(
+        signature,
+        rules(file.rules, "rule"),
+        tuple(
+            Preference(p.weight, parsed(parse_term, p.text, f"preference {number}"), _evidence(p))
+            for number, p in enumerate(file.preferences, 1)
+        ),
+        file.threshold,
+        rules(file.habits, "habit"),
+        rules(file.doubts, "doubt"),
+        tuple(rule.formula for rule in rules([*file.dropped], "dropped rule")),
+        _groups(file.groups, signature, source),
+        file.reading,
+        file.training,
+    )
+
+
+def _stamp(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"
+
+
+def _evidence(entry: _Entry | _Weighted) -> Evidence | None:
+    return entry.evidence if entry.stamp in (None, _stamp(entry.text)) else None
+
+
+def _signature(symbols: tuple[Symbol, ...], source: str) -> Signature:
+    names: set[str] = set()
+    for symbol in symbols:
+        where = f"{source}, symbol {symbol.name}"
+        if not symbol.name or symbol.name in names:
+            raise InputError(f"{where}: each symbol needs a name of its own.")
+        names.add(symbol.name)
+        if symbol.shape is not None and len(symbol.shape) != len(symbol.axes):
+            raise InputError(f'{where}: "shape" and "axes" must be equally long.')
+        if symbol.kind != "variable" and symbol.shape is not None:
+            raise InputError(f'{where}: only a variable has a "shape".')
+        if symbol.seen and symbol.seen[0] > symbol.seen[1]:
+            raise InputError(f'{where}: "seen" must run from low to high.')
+        if symbol.labels is not None and len(set(symbol.labels)) != len(symbol.labels):
+            raise InputError(f'{where}: "labels" must list each label once.')
+    signature = Signature(symbols)
+    if not signature.variables:
+        raise InputError(f'{source} has no variable among its "symbols".')
+    return signature
+
+
+def _groups(
+    written: Mapping[str, list[list[list[str | int]]]], signature: Signature, source: str
+) -> _Groups:
+    def cell(parts: list[str | int], name: str) -> CellName:
+        symbol = signature.get(str(parts[0])) if parts else None
+        index = tuple(k for k in parts[1:] if isinstance(k, int))
+        if symbol is None or symbol.kind != "variable" or len(parts) - 1 != len(index):
+            raise InputError(f"{source}, groups {name}: {parts} names no cell.")
+        shape = symbol.shape
+        if shape is None:
+            raise InputError(f'{source}, groups {name}: the symbol {symbol.name} needs a "shape".')
+        if len(index) != len(shape) or not all(
+            0 <= k < n for k, n in zip(index, shape, strict=True)
+        ):
+            raise InputError(
+                f"{source}, groups {name}: {parts} is outside the shape {list(shape)}."
+            )
+        return symbol.name, index
+
+    return {
+        name: tuple(tuple(cell(parts, name) for parts in group) for group in groups)
+        for name, groups in written.items()
+    }
