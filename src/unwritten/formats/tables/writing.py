@@ -1,0 +1,106 @@
+"""Write tables back with some cells changed, each in its own dialect or workbook."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from unwritten.errors import InputError
+from unwritten.formats.tables.table import Broken, Cell, Dialect, Spot, Table, text_of
+
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]*(?:[eE][+-]?\d+)?$))")
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Rows (axis 0) or columns (axis 1) to add after line `at`, each styled like it, or to remove."""
+
+    axis: int
+    at: int
+    by: int
+    """If negative, that many lines go, of which `at` is the last."""
+
+    def moved(self, line: int) -> int | None:
+        """Where a line stands afterwards, unless it is removed."""
+        if line > self.at:
+            return line + self.by
+        return line if line <= self.at + self.by else None
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What is to change in one table. Spots are those after the stretch, and may lie outside."""
+
+    table: Table
+    changes: Mapping[Spot, Cell] = field(default_factory=dict)
+    marks: Mapping[Spot, str] = field(default_factory=dict)
+    """Cells to colour, each with its note."""
+    stretch: Stretch | None = None
+    styles: Mapping[Spot, Spot] = field(default_factory=dict)
+    """Cells that take the look of another, which is named by its spot before the stretch."""
+
+    def rows(self) -> list[list[Cell]]:
+        """All cells, as they stand afterwards."""
+        rows = [list(row) for row in self.table.rows]
+        if (stretch := self.stretch) is not None:
+            span = slice(stretch.at + 1 + min(stretch.by, 0), stretch.at + 1)
+            if stretch.axis:
+                for row in rows:
+                    row[span] = [""] * stretch.by
+            else:
+                rows[span] = [[] for _ in range(stretch.by)]
+        height = max([len(rows), *(row + 1 for row, _ in self.changes)])
+        width = max([0, *map(len, rows), *(column + 1 for _, column in self.changes)])
+        rows = [row + [""] * (width - len(row)) for row in rows + [[]] * (height - len(rows))]
+        for (r, c), cell in self.changes.items():
+            rows[r][c] = cell
+        return rows
+
+
+def write_table(table: Table, changes: Mapping[Spot, Cell], suffix: str) -> bytes:
+    """The file that holds this table, with these cells changed, in the format of `suffix`."""
+    return write_tables([Edit(table, changes)], suffix)
+
+
+def write_tables(edits: Sequence[Edit], suffix: str) -> bytes:
+    """One file with all these edits, which are to sheets of one workbook."""
+    suffix = suffix.lower()
+    if suffix in (".xlsx", ".xlsm"):
+        from unwritten.formats.tables.workbook import write_workbook
+
+        return write_workbook(edits, macros=suffix == ".xlsm")
+    if suffix not in (".csv", ".tsv", ".tab", ".txt", ""):
+        raise InputError(f"A table cannot be written as {suffix}. Name the output .xlsx or .csv.")
+    if any(edit.marks for edit in edits) or len(edits) > 1:
+        raise InputError("Only a workbook holds colours or several sheets. Name the output .xlsx.")
+    (edit,) = edits
+    dialect = edit.table.dialect or Dialect()
+    if suffix in (".tsv", ".tab"):
+        dialect = replace(dialect, delimiter="\t", preamble="")
+    return _text(edit, dialect)
+
+
+def _text(edit: Edit, dialect: Dialect) -> bytes:
+    table = edit.table
+
+    def spelled(cell: Cell, spot: Spot) -> str:
+        if isinstance(cell, float):
+            return repr(cell).replace(".", table.decimal_mark or ".")
+        if not isinstance(cell, str):
+            return "#N/A" if isinstance(cell, Broken) and cell.text[0] != "#" else text_of(cell)
+        # A spreadsheet would run such text as a formula. What a text file held stays as it was.
+        ours = table.dialect is None or spot in edit.changes
+        return f"'{cell}" if ours and _FORMULA.match(cell) else cell
+
+    out = io.StringIO()
+    out.write(dialect.preamble)
+    csv.writer(out, delimiter=dialect.delimiter, lineterminator=dialect.newline).writerows(
+        [spelled(cell, (r, c)) for c, cell in enumerate(row)] for r, row in enumerate(edit.rows())
+    )
+    try:
+        return out.getvalue().encode(dialect.encoding)
+    except UnicodeEncodeError:
+        return out.getvalue().encode("utf-8-sig")
