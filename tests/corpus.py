@@ -3,6 +3,7 @@
 The independent answer is Python's own: each sentence is also run as the Python that it spells.
 """
 
+import math
 from itertools import groupby
 
 import numpy as np
@@ -55,6 +56,7 @@ SENTENCES = [
     "all(sum(teams[g][k] for k in indices(teams[g])) >= len(teams[g]) for g in indices(teams))",
     "all(count(x[i] == v for i in indices(x)) <= 2 for v in values(x))",
     "count(any(x[i] == v for i in indices(x)) for v in values(x)) == highest(x)",
+    "all(teams[g][0] + weight[index(teams[g][0], 0)] >= isqrt(len(day)) for g in indices(teams))",
     "[x[i] for i in range(2)] <= [x[i + 2] for i in range(2)]",
     "all(x[i] + 1 <= x[j] or x[j] + 1 <= x[i] for i in indices(x) for j in range(i + 1, len(x)) "
     "if cost[i, j] == 2)",
@@ -65,6 +67,15 @@ def random_examples(count, seed=0):
     low, high = INSTANCE.domains
     drawn = np.random.default_rng(seed).integers(low, high + 1, (count, INSTANCE.size))
     return drawn.T.astype(INSTANCE.dtype)
+
+
+class Cell(int):
+    """A value that remembers which cell it came from."""
+
+    def __new__(cls, column, number):
+        cell = super().__new__(cls, column[number])
+        cell.number = number
+        return cell
 
 
 def python_value(text, column):
@@ -84,7 +95,9 @@ def python_value(text, column):
     names = {
         **tensors,
         **{name: np.array(values) for name, values in PARAMETERS.items()},
-        "teams": [[int(column[cell]) for cell in group] for group in GROUPS],
+        "teams": [[Cell(column, cell) for cell in group] for group in GROUPS],
+        "index": lambda cell, axis: INSTANCE.position(cell.number)[1][axis],
+        "isqrt": math.isqrt,
         "nurse": range(2),
         "day": range(5),
         "count": lambda terms: sum(map(int, terms)),

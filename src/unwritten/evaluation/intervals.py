@@ -30,6 +30,7 @@ from unwritten.language.nodes import (
     Not,
     Operator,
     Param,
+    Position,
     Size,
     Var,
 )
@@ -112,7 +113,7 @@ def _span(node: Node, scope: Scope) -> Span:
             return TRUTH
         case Compare() | Among() | Not() | Logic() | Lex():
             return TRUTH
-        case Const() | Label() | Index() | Size() | Extreme() | Length():
+        case Const() | Label() | Index() | Size() | Extreme() | Length() | Position():
             return _covering(scope.value(node))
         case _:
             assert_never(node)

@@ -30,6 +30,7 @@ from unwritten.language.nodes import (
     Node,
     Not,
     Param,
+    Position,
     Size,
     Var,
 )
@@ -148,7 +149,7 @@ def _ground(node: Node, scope: Scope) -> Step:
         case Lex(left, right, loop):
             nest = scope.enter((loop,))
             return Step(nest.lex, _spread(left, nest.inner), _spread(right, nest.inner))
-        case Const() | Label() | Index() | Size() | Extreme() | Length():
+        case Const() | Label() | Index() | Size() | Extreme() | Length() | Position():
             return _known(node, scope)
         case _:
             assert_never(node)

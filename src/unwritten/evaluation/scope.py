@@ -31,6 +31,7 @@ from unwritten.language.nodes import (
     Node,
     Not,
     Param,
+    Position,
     Size,
     Var,
 )
@@ -134,6 +135,8 @@ class Scope:
             case Length(name, group):
                 starts = self.groups(name).starts
                 return np.diff(starts)[self._within(name, self.whole(group), len(starts) - 1)]
+            case Position(name, group, position, axis):
+                return self._position(self.cells(Member(name, group, position)), axis)
             case Arithmetic(operator, left, right):
                 return kernels.exactly(operator, value(left), value(right))
             case Abs(operand):
@@ -166,6 +169,17 @@ class Scope:
             position = self._within(node.name, self.whole(node.position), length)
             cells = groups.cells[groups.starts[self.whole(node.group)] + position]
         return cells if cells.ndim else np.full(self.size, cells)
+
+    def _position(self, cells: Array, axis: int) -> Array:
+        index = np.full(len(cells), -1)
+        for variable in self.instance.variables:
+            flat = cells - self.instance.offsets[variable.name]
+            own = (flat >= 0) & (flat < variable.size)
+            if axis < len(variable.shape):
+                index[own] = np.unravel_index(flat[own], variable.shape)[axis]
+        if (index < 0).any():
+            raise RuleError(f"A cell of the group has no axis number {axis}.")
+        return index
 
     def flat_index(self, name: str, at: tuple[Node, ...]) -> Array:
         shape = self.tensor(name).shape

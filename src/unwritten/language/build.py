@@ -11,6 +11,7 @@ from unwritten.language.nodes import (
     Const,
     Extreme,
     Fold,
+    Index,
     Logic,
     Loop,
     Node,
@@ -79,6 +80,14 @@ def conjunction(formulas: Iterable[Node]) -> Node:
 def disjunction(formulas: Iterable[Node]) -> Node:
     operands = tuple(formulas)
     return Logic("or", operands) if len(operands) > 1 else operands[0] if operands else Const(False)
+
+
+def isqrt(square: Node) -> Node:
+    """The square root, rounded down: how many whole numbers have a square of at most this."""
+    root = Index("root_")
+    return Fold(
+        "sum", Compare("<=", times(root, root), square), (Loop(root.name, ONE, plus(square, 1)),)
+    )
 
 
 def along(index: str, owner: str, axis: int = 0) -> Loop:

@@ -83,6 +83,15 @@ class Length(_Frozen, frozen=True):
     group: Node
 
 
+class Position(_Frozen, frozen=True):
+    """Where `Member(name, group, position)` stands along an axis of its own variable."""
+
+    name: str
+    group: Node
+    position: Node
+    axis: int
+
+
 class Arithmetic(_Frozen, frozen=True):
     """Two terms combined. `//` and `%` round down, as in Python."""
 
@@ -167,6 +176,7 @@ Node: TypeAlias = (
     | Var
     | Member
     | Length
+    | Position
     | Arithmetic
     | Abs
     | Compare

@@ -35,6 +35,7 @@ from unwritten.language.nodes import (
     Not,
     Operator,
     Param,
+    Position,
     Relation,
     Size,
     Var,
@@ -50,7 +51,7 @@ _RELATIONS: dict[type, Relation] = {
     ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
 }  # fmt: skip
 _FOLDS = ("count", *get_args(Aggregate))
-_FUNCTIONS = (*_FOLDS, "abs", "len", "lowest", "highest")
+_FUNCTIONS = (*_FOLDS, "abs", "isqrt", "len", "lowest", "highest")
 
 
 def parse_formula(text: str, signature: Signature) -> Node:
@@ -220,6 +221,12 @@ class _Parser:
         match function, arguments:
             case "abs", [operand]:
                 return Abs(self.term(operand))
+            case "isqrt", [operand]:
+                return build.isqrt(self.fixed(operand))
+            case "index", [cell, ast.Constant(int(axis))]:
+                if not isinstance(member := self.term(cell), Member):
+                    raise self.error(cell, "Expected a cell of a group, such as edges[g][0].")
+                return Position(member.name, member.group, member.position, axis)
             case "len", [operand]:
                 loop = self.loop("", operand)
                 if isinstance(loop.start, Extreme):

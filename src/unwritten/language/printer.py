@@ -8,7 +8,7 @@ import unicodedata
 from enum import IntEnum
 from typing import assert_never
 
-from unwritten.language.build import ONE, ZERO, over_values
+from unwritten.language.build import ONE, ZERO, isqrt, over_values
 from unwritten.language.nodes import (
     Abs,
     Among,
@@ -27,6 +27,7 @@ from unwritten.language.nodes import (
     Node,
     Not,
     Param,
+    Position,
     Size,
     Var,
 )
@@ -81,6 +82,10 @@ class _Printer:
                 return f"{quoted(name)}[{text(group)}][{text(position)}]", atom
             case Length(name, group):
                 return f"len({quoted(name)}[{text(group)}])", atom
+            case Position(name, group, position, axis):
+                return f"index({text(Member(name, group, position))}, {axis})", atom
+            case Fold(_, Compare(_, _, square)) if node == isqrt(square):
+                return f"isqrt({text(square)})", atom
             case Arithmetic("min" | "max" as function, left, right):
                 return f"{function}({text(left)}, {text(right)})", atom
             case Arithmetic("-", Const(0), right) if not isinstance(right, Const):

@@ -25,6 +25,7 @@ from unwritten.language.nodes import (
     Node,
     Not,
     Param,
+    Position,
     Size,
     Var,
 )
@@ -45,6 +46,8 @@ def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
             return Member(name, change(group), change(position))
         case Length(name, group):
             return Length(name, change(group))
+        case Position(name, group, position, axis):
+            return Position(name, change(group), change(position), axis)
         case Arithmetic(operator, left, right):
             return Arithmetic(operator, change(left), change(right))
         case Compare(relation, left, right):
@@ -104,7 +107,7 @@ def symbols_in(node: Node) -> frozenset[str]:
     """The variables, parameters and groups that a sentence mentions."""
     below = frozenset[str]().union(*map(symbols_in, children(node)))
     match node:
-        case Param(name) | Var(name) | Member(name) | Length(name):
+        case Param(name) | Var(name) | Member(name) | Length(name) | Position(name):
             return below | {name}
         case Label(owner) | Size(owner) | Extreme(owner):
             return frozenset({owner})
