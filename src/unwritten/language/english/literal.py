@@ -1,0 +1,267 @@
+"""English that follows a tree node by node and names its indices: plain, and true of any tree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import assert_never
+
+from unwritten.language.build import ONE, minus, negation, over_values
+from unwritten.language.english.words import VERBS, counted, listed, plural
+from unwritten.language.nodes import (
+    Abs,
+    Among,
+    Arithmetic,
+    Compare,
+    Const,
+    Extreme,
+    Fold,
+    Index,
+    Label,
+    Length,
+    Lex,
+    Logic,
+    Loop,
+    Member,
+    Node,
+    Not,
+    Param,
+    Size,
+    Var,
+)
+from unwritten.language.signature import Signature
+from unwritten.language.trees import descendants, is_formula
+
+_SUM, _PRODUCT, _ATOM = range(3)
+_DIGITS = 6
+
+
+def noun_of(size: Size, signature: Signature) -> str:
+    """What one position along an axis is called."""
+    symbol = signature[size.owner]
+    if symbol.kind == "groups":
+        return "group"
+    noun = symbol.axes[size.axis]
+    if noun and (keyed := signature.get(noun)) and keyed.kind == "variable" and keyed.noun:
+        return keyed.noun
+    return noun or (("row", "column")[size.axis] if len(symbol.axes) == 2 else "position")
+
+
+def between(formula: Node) -> tuple[Node, Node, Node] | None:
+    """The three parts of `low <= middle <= high`."""
+    match formula:
+        case Logic("and", (Compare(">=", middle, low), Compare("<=", same, high))):
+            return (low, middle, high) if middle == same else None
+    return None
+
+
+class Literal:
+    """`alias` lets an idiom put its own words for a node, or refuse it."""
+
+    def __init__(
+        self, signature: Signature, root: Node, alias: Callable[[Node], str | None] = lambda _: None
+    ) -> None:
+        self.signature, self.root, self.alias = signature, root, alias
+
+    def whole(self, node: Node) -> str:
+        return self.statement(node) if is_formula(node) else self.term(node)
+
+    def statement(self, node: Node) -> str:
+        term = self.term
+        if parts := between(node):
+            return "{1} is between {0} and {2}".format(*map(term, parts))
+        match node:
+            case Const(value):
+                return "this always holds" if value else "this never holds"
+            case Compare("<=", Fold("longest_run", body, (loop,)), most):
+                steps = counted(f"at most {term(most)}", self.unit(loop))
+                return f"going through {self.each(loop)}, {self.part(body)} for {steps} running"
+            case Compare(">=", Fold("shortest_run", body, (loop,)), least):
+                steps = counted(f"at least {term(least)}", self.unit(loop))
+                return (
+                    f"going through {self.each(loop)}, {self.part(body)} for {steps} at a "
+                    "stretch, except at the start or end"
+                )
+            case Compare("==" | "!=" as relation, left, right) if all(
+                map(is_formula, (left, right))
+            ):
+                link = "exactly when" if relation == "==" else "unless, and only unless,"
+                return f"{self.part(left)} {link} {self.part(right)}"
+            case Compare(relation, left, right):
+                about = "about " if any(map(_is_rounded, descendants(node))) else ""
+                verb = VERBS[relation]
+                if isinstance(left, Var | Member) and isinstance(right, Var | Member):
+                    verb = {"==": "equals", "!=": "differs from"}.get(relation, verb)
+                return f"{term(left)} {verb} {about}{term(right)}"
+            case Among(operand, options):
+                return f"{term(operand)} is {listed(map(term, options), 'or')}"
+            case Not(Among(operand, options)):
+                words = {1: "not {}", 2: "neither {} nor {}"}.get(len(options))
+                values = [term(option) for option in options]
+                excluded = words.format(*values) if words else f"none of {listed(values)}"
+                return f"{term(operand)} is {excluded}"
+            case Not(Compare(_, left) as operand) if not isinstance(left, Fold):
+                return self.statement(negation(operand))
+            case Not(Logic("or", (first, second))):
+                return f"neither of these holds: {self.part(first)}; {self.part(second)}"
+            case Not(operand):
+                return f"it is not true that {self.part(operand)}"
+            case Logic("or", (*conditions, outcome)) if conditions and all(
+                map(_is_negative, conditions)
+            ):
+                given = listed(self.part(negation(condition)) for condition in conditions)
+                return f"if {given}, then {self.part(outcome)}"
+            case Logic(connective, operands):
+                return listed(map(self.part, operands), connective)
+            case Fold("all", body, loops, guard):
+                return f"for {self.ranges(loops, guard)}, {self.statement(body)}"
+            case Fold("any", body, loops, guard):
+                return f"for {self.ranges(loops, guard, 'some')}, {self.statement(body)}"
+            case Fold("alldifferent", body, loops, guard):
+                return f"{term(body)} is different for {self.ranges(loops, guard)}"
+            case Fold("circuit", body, loops, guard):
+                return (
+                    f"with {term(body)} as the successor of {self.ranges(loops, guard)}, "
+                    "there is one round trip through them all"
+                )
+            case Lex(left, right, loop):
+                return (
+                    f"read over {self.each(loop)}, {term(left)} comes no later than "
+                    f"{term(right)} in dictionary order"
+                )
+        return f"{term(node)} is not 0"
+
+    def part(self, node: Node) -> str:
+        """A statement inside another, in brackets where its end would be unclear."""
+        simple = isinstance(node, Among | Compare | Const) or between(node)
+        simple = simple or (isinstance(node, Not) and isinstance(node.operand, Among | Compare))
+        wide = any(isinstance(below, Fold) for below in descendants(node))
+        return self.statement(node) if simple and not wide else f"({self.statement(node)})"
+
+    def term(self, node: Node, at_least: int | None = None) -> str:
+        words, binding = self._term(node)
+        return words if at_least is None or binding >= at_least else f"({words})"
+
+    def _term(self, node: Node) -> tuple[str, int]:
+        term, phrase = self.term, _SUM - 1
+        if (alias := self.alias(node)) is not None:
+            return alias, _ATOM
+        match node:
+            case Const(value):
+                return f"{value:.{_DIGITS}g}" if isinstance(value, float) else f"{value:d}", _ATOM
+            case Label(_, text):
+                return text.strip() or "blank", _ATOM
+            case Index(name):
+                return name, _ATOM
+            case Size(owner):
+                noun = noun_of(node, self.signature)
+                if noun == "position" and len(self.signature[owner].axes) == 1:
+                    return f"the length of {owner}", _SUM
+                return f"the number of {plural(noun)}{self.whose(node)}", _SUM
+            case Extreme(owner, end):
+                possible = "possible " if self.signature[owner].kind == "variable" else ""
+                return f"the {end} {possible}{owner}", _SUM
+            case Param(name, at) | Var(name, at):
+                return name + (f"[{', '.join(map(self.subscript, at))}]" if at else ""), _ATOM
+            case Member(name, group, position):
+                return f"{name}[{self.subscript(group)}][{self.subscript(position)}]", _ATOM
+            case Length(name, group):
+                return f"the size of {name}[{term(group)}]", _SUM
+            case Arithmetic("min" | "max" as pick, left, right):
+                which = "smaller" if pick == "min" else "larger"
+                return f"the {which} of {term(left, _SUM)} and {term(right, _ATOM)}", phrase
+            case Arithmetic("-", Const(0), right):
+                return f"-{term(right, _ATOM)}", _PRODUCT
+            case Arithmetic("//", left, right):
+                return f"{term(left, _PRODUCT)} / {term(right, _ATOM)} rounded down", phrase
+            case Arithmetic("%", left, right):
+                return f"{term(left, _ATOM)} mod {term(right, _ATOM)}", phrase
+            case Arithmetic(operator, left, right):
+                binding = _SUM if operator in "+-" else _PRODUCT
+                return f"{term(left, binding)} {operator} {term(right, binding + 1)}", binding
+            case Abs(Arithmetic("-", left, right)):
+                return f"the gap between {term(left, _SUM)} and {term(right, _PRODUCT)}", phrase
+            case Abs(operand):
+                return f"the absolute value of {term(operand, _ATOM)}", phrase
+            case Fold("sum", body, loops, guard) if is_formula(body):
+                things = self.ranges(loops, guard, "")
+                link = "for which" if guard is None else "and"
+                return f"the number of {things} {link} {self.part(body)}", phrase
+            case Fold("sum" | "min" | "max" as aggregate, body, loops, guard):
+                measure = {"sum": "sum of", "min": "smallest", "max": "largest"}[aggregate]
+                return f"the {measure} {term(body, _SUM)} over {self.ranges(loops, guard)}", phrase
+            case Fold("longest_run" | "shortest_run" as run, body, (loop, *_)):
+                return f"the {run.replace('_', ' ')} of {self.part(body)} over {self.each(loop)}", 0
+            case Compare() | Among() | Not() | Logic() | Lex() | Fold():
+                return f"1 if {self.part(node)}, else 0", phrase
+            case _:
+                assert_never(node)
+
+    def subscript(self, node: Node) -> str:
+        match node:
+            case Arithmetic("-", Size() | Length(), Const(1)):
+                return "last"
+        return self.term(node)
+
+    def whose(self, size: Size) -> str:
+        """` of grid`, where the noun alone would not say which axis is meant."""
+        symbol = self.signature[size.owner]
+        if symbol.kind == "groups":
+            return f" in {size.owner}"
+        if symbol.axes[size.axis]:
+            return ""
+        if len(symbol.axes) > 2:
+            return f" along axis {size.axis} of {size.owner}"
+        return "" if self.signature.variables == (symbol,) else f" of {size.owner}"
+
+    def unit(self, loop: Loop) -> str:
+        return noun_of(loop.stop, self.signature) if isinstance(loop.stop, Size) else "step"
+
+    def ranges(self, loops: Sequence[Loop], guard: Node | None, which: str = "each") -> str:
+        words = listed(self.each(loop, which) for loop in loops)
+        return words if guard is None else f"{words} where {self.part(guard)}"
+
+    def each(self, loop: Loop, which: str = "each") -> str:
+        """`each day d but the last`; with no `which`, in the plural."""
+        index, term = loop.index, self.term
+
+        def named(noun: str) -> str:
+            return f"{which} {noun} {index}" if which else f"{plural(noun)} {index}"
+
+        match loop:
+            case Loop(_, Extreme(owner)) if loop == over_values(index, owner):
+                noun = self.signature[owner].noun
+                return named(noun) if noun else f"{named('value')} of {owner}"
+            case Loop(_, Const(0), Length(name, group), Const(1)):
+                return f"{named('position')} in {name}[{term(group)}]"
+            case Loop(_, start, Size() as size, Const(1)):
+                axis = named(noun_of(size, self.signature)) + self.whose(size)
+                match start:
+                    case Const(0):
+                        return axis
+                    case Const(1):
+                        return f"{axis} but the first"
+                    case Arithmetic("+", Index(earlier), Const(1)):
+                        return f"{axis} after {earlier}"
+                return f"{axis} from {term(start)} on"
+            case Loop(_, Const(0), Arithmetic("-", Size() as size, Const(spare)), Const(1)) if (
+                spare > 0
+            ):
+                axis = named(noun_of(size, self.signature)) + self.whose(size)
+                return f"{axis} but the last{f' {spare}' if spare > 1 else ''}"
+            case Loop(_, Const(0), Size() as size, step) if step != ONE:
+                noun = noun_of(size, self.signature)
+                return f"{named(noun)}{self.whose(size)} in steps of {term(step)} from the first"
+        steps = "" if loop.step == ONE else f" in steps of {term(loop.step)}"
+        last = minus(loop.stop, 1)
+        return f"{which or 'values'} {index} from {term(loop.start)} to {term(last)}{steps}"
+
+
+def _is_negative(formula: Node) -> bool:
+    return isinstance(formula, Not) or (isinstance(formula, Compare) and formula.relation == "!=")
+
+
+def _is_rounded(node: Node) -> bool:
+    match node:
+        case Const(float(value)):
+            return float(f"{value:.{_DIGITS}g}") != value
+    return False

@@ -1,0 +1,80 @@
+"""The small grammar of English that every sentence needs: plurals, lists and capitals."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from unwritten.language.nodes import Relation
+from unwritten.language.signature import Signature
+
+AMOUNTS: dict[Relation, str] = {
+    "==": "exactly", "!=": "other than", "<": "fewer than", "<=": "at most",
+    ">": "more than", ">=": "at least",
+}  # fmt: skip
+"""What stands before a number of things."""
+
+VERBS: dict[Relation, str] = {
+    "==": "is", "!=": "is not", "<": "is less than", "<=": "is at most",
+    ">": "is more than", ">=": "is at least",
+}  # fmt: skip
+
+_IRREGULAR = {
+    "person": "people", "child": "children", "man": "men", "woman": "women", "staff": "staff",
+    "index": "indices", "vertex": "vertices",
+}  # fmt: skip
+_TIMES = ("day", "date", "night", "week", "month", "year", "round", "period", "slot", "hour")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh")
+
+
+def plural(noun: str) -> str:
+    if noun.lower() in _IRREGULAR:
+        return noun[0] + _IRREGULAR[noun.lower()][1:]
+    if re.search("[^aeiou]y$", noun):
+        return noun[:-1] + "ies"
+    if re.search("(ss|us|x|ch|sh)$", noun):
+        return noun + "es"
+    return noun if noun.endswith("s") else noun + "s"
+
+
+def counted(amount: str, noun: str) -> str:
+    """`at least 1 day`, `at most 3 days`."""
+    one = re.fullmatch(r"[a-z ]*(than|most|least|exactly) 1|1", amount)
+    return f"{amount} {noun if one else plural(noun)}"
+
+
+def indefinite(noun: str) -> str:
+    return f"{'an' if re.match('[aeio]|hour', noun.lower()) else 'a'} {noun}"
+
+
+def listed(parts: Iterable[str], word: str = "and") -> str:
+    *others, last = parts
+    return f"{', '.join(others)} {word} {last}" if others else last
+
+
+def ordinal(position: int) -> str:
+    """The word for a position that is counted from 0."""
+    if position < len(_ORDINALS):
+        return _ORDINALS[position]
+    number = position + 1
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{'th' if number % 100 in (11, 12, 13) else ending}"
+
+
+def is_time(noun: str | None) -> bool:
+    return noun is not None and noun.lower().endswith(_TIMES)
+
+
+def preposition(noun: str) -> str:
+    """`on` each day, `in` each row, `for` each nurse."""
+    if noun.lower().endswith(("day", "date", "night")):
+        return "on"
+    return "in" if is_time(noun) or noun in ("row", "column", "group") else "for"
+
+
+def sentence(words: str, signature: Signature) -> str:
+    """On one line, with a full stop, and with a capital unless it opens with a user's name."""
+    words = " ".join(words.split()).replace(" ,", ",")
+    names = "|".join(re.escape(symbol.name) for symbol in signature.symbols)
+    named = names and re.match(rf"(?:{names})(?!\w)", words)
+    return f"{words if named else words[:1].upper() + words[1:]}."
