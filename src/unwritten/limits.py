@@ -26,3 +26,12 @@ SOLVER_TERMS = 5_000_000
 
 EXACT_INTEGER = 2**53
 """The largest magnitude of a whole number, in data or in the middle of a formula."""
+
+RECORD_COLUMNS = 500
+"""The columns of a table of records."""
+
+EXACT_ROWS = 40
+"""The rows that the exact method learns a program from."""
+
+EXACT_COLUMNS = 8
+"""Their real and Boolean variables."""
