@@ -61,11 +61,11 @@ def to_model_file(theory: Theory) -> bytes:
         text = to_text(rule.formula, signature)
         implied = "learned" if rule.evidence else "added"
         status = None if rule.status == implied else rule.status
-        return _Entry(text, status, rule.evidence, rule.evidence and _stamp(text))
+        return _Entry(text, status, rule.evidence, _stamp(text) if rule.evidence else None)
 
     def weighted(preference: Preference) -> _Weighted:
         text, evidence = to_text(preference.term, signature), preference.evidence
-        return _Weighted(text, preference.weight, evidence, evidence and _stamp(text))
+        return _Weighted(text, preference.weight, evidence, _stamp(text) if evidence else None)
 
     file = _File(
         unwritten=FORMAT,

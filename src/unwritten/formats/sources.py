@@ -21,7 +21,8 @@ from unwritten.theory import Theory
 _Kind = Literal["instance", "document", "array", "dzn", "table"]
 
 # These say where to look in particular files, or name files, so they do not carry to the next.
-_NOT_REMEMBERED = ("data", "sheet", "range")
+PER_FILE = ("sheet", "range")
+_NOT_REMEMBERED = ("data", *PER_FILE)
 
 
 def read(sources: Any, options: ReadOptions, theory: Theory | None = None) -> list[Instance]:
@@ -33,7 +34,7 @@ def read(sources: Any, options: ReadOptions, theory: Theory | None = None) -> li
     if not listed:
         raise InputError("No files or examples were given.")
     if theory is not None:
-        options = _with_remembered(options, theory.reading)
+        options = with_remembered(options, theory.reading)
     signature = theory.signature if theory else None
     records = options.label is not None or bool(
         theory and theory.reading.get("layout") == "records"
@@ -63,7 +64,7 @@ def remembered(options: ReadOptions) -> dict[str, Any]:
     return {name: value for name, value in kept.items() if name not in _NOT_REMEMBERED}
 
 
-def _with_remembered(options: ReadOptions, reading: Mapping[str, Any]) -> ReadOptions:
+def with_remembered(options: ReadOptions, reading: Mapping[str, Any]) -> ReadOptions:
     known = {name: reading[name] for name in ReadOptions.__struct_fields__ if name in reading}
     known = {name: value for name, value in known.items() if name not in _NOT_REMEMBERED}
     earlier, default = typed(known, ReadOptions, "The model's reading"), ReadOptions()

@@ -39,8 +39,8 @@ class JsonOrigin:
         return [laid_out({**(self.statement.frame or {}), "solutions": solutions})]
 
 
-def to_instance_file(instance: Instance, answers: Examples) -> bytes:
-    """Any instance as an instance file, with these solutions."""
+def to_document(instance: Instance) -> dict[str, Any]:
+    """Any instance as the members of an instance file."""
     document = {
         "variables": {variable.name: _declaration(variable) for variable in instance.variables},
         "members": dict(instance.members),
@@ -50,9 +50,11 @@ def to_instance_file(instance: Instance, answers: Examples) -> bytes:
             for name, groups in instance.groups.items()
         },
         "given": _nested(instance, instance.given)[0] if instance.given else {},
-        "solutions": _nested(instance, answers),
+        "solutions": _nested(instance, instance.solutions),
+        "non_solutions": _nested(instance, instance.non_solutions),
+        "candidates": _nested(instance, instance.candidates),
     }
-    return laid_out({key: value for key, value in document.items() if value})
+    return {key: value for key, value in document.items() if value}
 
 
 def _nested(instance: Instance, examples: Examples) -> list[dict[str, Any]]:

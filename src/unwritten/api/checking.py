@@ -1,0 +1,294 @@
+"""The result of `check`: a verdict on each example, with what breaks where in the user's words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any, Literal
+
+import numpy as np
+
+from unwritten.api.results import Result, shortened, under
+from unwritten.api.sentences import Sentence, numbered, preferences_of
+from unwritten.data.instance import Instance, Role
+from unwritten.data.naming import cell_name, shown_value
+from unwritten.evaluation.binding import bind
+from unwritten.evaluation.verdicts import Breach, Verdicts
+from unwritten.evaluation.wording import counted, figure
+from unwritten.formats.files import FilePath
+from unwritten.theory import Theory
+
+_WANTED = {
+    "==": "", "!=": "anything but ", "<": "below ", "<=": "at most ", ">": "above ",
+    ">=": "at least ",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One cell of one example."""
+
+    name: str
+    """`grid[0, 3]`, or `Anna, Tue 2`."""
+    address: str | None
+    """Where it stands in a spreadsheet: `F12`."""
+    value: str | int | float
+    variable: str
+    index: tuple[int, ...]
+
+    @property
+    def place(self) -> str:
+        return f"{self.address} ({self.name})" if self.address else self.name
+
+    def __str__(self) -> str:
+        return f"{self.place} = {self.value}"
+
+
+def cell_of(instance: Instance, cell: int, example: int | None, value: str | int | float) -> Cell:
+    """`example` counts through all of the file's examples. An answer, which has none, is `None`."""
+    variable, index = instance.position(cell)
+    origin = instance.origin
+    address = origin.locate(cell, example) if origin and example is not None else None
+    return Cell(cell_name(instance, cell), address, value, variable.name, index)
+
+
+@dataclass(frozen=True, repr=False)
+class Violation(Result):
+    """One place where an example goes wrong."""
+
+    example: str
+    kind: Literal["rule", "domain", "given", "score"]
+    rule: Sentence | None
+    cells: tuple[Cell, ...]
+    detail: str = ""
+    """What was found there and what is wanted."""
+
+    @property
+    def heading(self) -> str:
+        if self.rule:
+            return f"Rule {self.rule.number}: {self.rule.english}"
+        return {
+            "domain": "Every value is one that the cell can take.",
+            "given": "Given cells keep their values.",
+            "score": "The score reaches the threshold.",
+        }[self.kind]
+
+    def where(self, most: int | None = 8) -> str:
+        cells = shortened([str(cell) for cell in self.cells], most, "; ")
+        return ": ".join(part for part in (self.detail, cells) if part)
+
+    def __str__(self) -> str:
+        return f"{self.heading} {self.where()}".strip()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "number": self.rule and self.rule.number,
+            "rule": self.rule.text if self.rule else self.heading,
+            "english": self.rule.english if self.rule else self.heading,
+            "detail": self.detail,
+            "cells": [vars(cell) | {"index": list(cell.index)} for cell in self.cells],
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """The verdicts on all examples of one role in one instance."""
+
+    verdicts: Verdicts
+    role: Role
+    first: int | None
+    """How many examples come before them in the file, if they are in it."""
+    rules: tuple[Sentence, ...]
+    preferences: tuple[Sentence, ...]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Verdict(Result):
+    """The verdict on one example. It is true if the example is valid."""
+
+    _batch: Batch
+    _column: int
+
+    @property
+    def name(self) -> str:
+        verdicts, role = self._batch.verdicts, self._batch.role
+        source, examples = verdicts.instance.source, verdicts.examples
+        if examples.names:
+            return f"{source}, {examples.names[self._column]}"
+        if len(examples) == 1 and verdicts.instance.drafts:
+            return source
+        return f"{source}, {role} {self._column + 1}"
+
+    @property
+    def valid(self) -> bool:
+        return bool(self._batch.verdicts.valid[self._column])
+
+    @property
+    def score(self) -> float:
+        return float(self._batch.verdicts.scores[self._column])
+
+    @property
+    def skipped(self) -> int:
+        """How many places were not checked because they touch an open cell."""
+        return int(self._batch.verdicts.skipped[self._column])
+
+    @property
+    def terms(self) -> list[tuple[Sentence, float]]:
+        """What each preference adds to the score, from the greatest cost to the greatest gain."""
+        values = np.nan_to_num(self._batch.verdicts.terms[:, self._column]).tolist()
+        pairs = zip(self._batch.preferences, values, strict=True)
+        terms = [(p, (p.weight or 0) * value) for p, value in pairs if value]
+        return sorted(terms, key=lambda term: term[1])
+
+    @cached_property
+    def violations(self) -> tuple[Violation, ...]:
+        if self.valid:
+            return ()
+        verdicts = self._batch.verdicts
+        found = [self._violation(breach) for breach in verdicts.breaches(self._column)]
+        threshold = verdicts.theory.threshold
+        undecided = self._batch.preferences and np.isnan(verdicts.terms[:, self._column]).any()
+        if threshold is not None and self.score < threshold and not (found and undecided):
+            detail = f"{figure(self.score)}, but must be at least {figure(threshold)}"
+            found.append(Violation(self.name, "score", None, (), detail))
+        return tuple(found)
+
+    def _violation(self, breach: Breach) -> Violation:
+        instance, detail = self._batch.verdicts.instance, ""
+        cells = tuple(map(self._cell, breach.cells))
+        if breach.comparison:
+            value, relation, bound = breach.comparison
+            detail = f"{figure(value)}, but must be {_WANTED[relation]}{figure(bound)}"
+        elif breach.kind == "given" and instance.given:
+            variable, given = instance.named[cells[0].variable], instance.given.values
+            detail = f"given as {shown_value(variable, given[breach.cells[0], 0])}"
+        elif breach.kind == "domain":
+            detail = f"must be {_domain(instance, breach.cells[0])}"
+        rule = None if breach.rule is None else self._batch.rules[breach.rule]
+        return Violation(self.name, breach.kind, rule, cells, detail)
+
+    def _cell(self, cell: int) -> Cell:
+        verdicts, first, column = self._batch.verdicts, self._batch.first, self._column
+        instance, examples = verdicts.instance, verdicts.examples
+        stored = shown_value(instance.position(cell)[0], examples.values[cell, column])
+        value = examples.strays.get((cell, column), stored)
+        return cell_of(instance, cell, None if first is None else first + column, value)
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def describe(self, most: int | None = 8) -> str:
+        """The verdict in words, with at most about `most` items in each list."""
+        facts = ["valid" if self.valid else counted(len(self.violations), "violation")]
+        if self._batch.verdicts.theory.threshold is not None and not self.valid:
+            facts = ["not valid"]
+        facts += [f"score {figure(self.score)}"] if self._batch.preferences else []
+        if self.skipped:
+            facts.append(f"{counted(self.skipped, 'place')} skipped for open cells")
+        lines = [
+            under(heading, [shortened([v.where(most) for v in violations], most, "\n")])
+            for heading, violations in groupby(self.violations, key=lambda v: v.heading)
+        ]
+        terms = [f"{amount:+.6g}  {p.number}: {p.english}" for p, amount in self.terms]
+        lines += [shortened(terms, most, "\n")] if terms else []
+        return under(f"{self.name}: {', '.join(facts)}", lines)
+
+    def __str__(self) -> str:
+        return self.describe()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "valid": self.valid,
+            "violations": [violation.to_dict() for violation in self.violations],
+            "score": self.score,
+            "terms": [{"number": p.number, "text": p.text, "amount": a} for p, a in self.terms],
+            "skipped": self.skipped,
+        }
+
+
+def _domain(instance: Instance, cell: int) -> str:
+    variable, _ = instance.position(cell)
+    if variable.labels:
+        return f"one of {shortened(variable.labels, 12)}"
+    low, high = (figure(end[cell]) for end in instance.domains)
+    return f"{'a' if variable.real else 'a whole'} number from {low} to {high}"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Check(Result):
+    """The verdicts on some examples, in the order of their files. True if all are valid."""
+
+    theory: Theory
+    batches: tuple[Batch, ...]
+    notes: tuple[str, ...] = ()
+    inputs: tuple[FilePath, ...] = ()
+
+    @cached_property
+    def examples(self) -> tuple[Verdict, ...]:
+        return tuple(Verdict(b, k) for b in self.batches for k in range(len(b.verdicts.valid)))
+
+    @property
+    def valid(self) -> bool:
+        return all(batch.verdicts.valid.all() for batch in self.batches)
+
+    @property
+    def violations(self) -> list[Violation]:
+        return [violation for example in self.examples for violation in example.violations]
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __iter__(self) -> Iterator[Verdict]:
+        return iter(self.examples)
+
+    def __getitem__(self, position: int) -> Verdict:
+        return self.examples[position]
+
+    def describe(self, most: int | None = 8) -> str:
+        """The verdicts in words. With `most`, long lists are cut short, valid examples first."""
+        shown, total = list(self.examples), len(self.examples)
+        if most is not None and total > 5 * most:
+            scored = bool(self.theory.preferences)
+            shown = [example for example in shown if scored or not example][: 5 * most]
+        lines = [example.describe(most) for example in shown]
+        if total > 1:
+            hidden = f" {total - len(shown):,} are not listed." if len(shown) < total else ""
+            lines.append(f"{sum(map(bool, self.examples)):,} of {total:,} are valid.{hidden}")
+        return "\n".join(lines)
+
+    def __str__(self) -> str:
+        return self.describe()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"examples": [example.to_dict() for example in self.examples]}
+
+    def to_html(self, title: str = "Check") -> str:
+        """One page that needs no network."""
+        from unwritten.report import page
+
+        return page(self.theory, [batch.verdicts for batch in self.batches], title=title)
+
+    def _repr_html_(self) -> str:
+        from unwritten.report import fragment
+
+        return fragment(self.theory, [batch.verdicts for batch in self.batches])
+
+
+def check(theory: Theory, instances: Sequence[Instance], in_file: bool = True) -> tuple[Batch, ...]:
+    """The verdicts on every example. Answers are not `in_file`, so they have no addresses."""
+    rules, preferences = numbered(theory.rules, theory), preferences_of(theory)
+    batches = []
+    for instance in instances:
+        bound, first = bind(theory, instance), 0
+        for role, examples in bound.examples():
+            verdicts = Verdicts(theory, bound, examples)
+            batches.append(Batch(verdicts, role, first if in_file else None, rules, preferences))
+            first += len(examples)
+    return tuple(batches)

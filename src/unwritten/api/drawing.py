@@ -1,0 +1,39 @@
+"""One example as plain text."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from unwritten.api.results import aligned, shortened, under
+from unwritten.data.instance import Instance
+from unwritten.evaluation.wording import figure
+
+
+def drawn(
+    instance: Instance, column: Any, unknown: Any = None, most: tuple[int, int] | None = None
+) -> str:
+    """One example as text: a matrix as a grid, of which `most` rows and columns are shown."""
+    blocks = []
+    for name, values in instance.tensors(column).items():
+        variable = instance.named[name]
+        show = (lambda v, off=variable.off: "." if v == off else v) if variable.labels else figure
+        texts = np.asarray(np.frompyfunc(show, 1, 1)(values), dtype=object)
+        if unknown is not None:
+            texts[unknown[instance.cells_of(name), 0]] = "?"
+        members = [instance.members.get(axis or "") for axis in variable.symbol.axes]
+        if texts.ndim < 2:
+            blocks.append(f"{name} = {shortened(texts.ravel().tolist(), most and most[1], ' ')}")
+        elif texts.ndim > 2 and all(members) and (variable.low, variable.high) == (0, 1):
+            ones = [zip(members, index, strict=True) for index in np.argwhere(texts == "1")]
+            lines = [", ".join(names[k] for names, k in one if names) for one in ones]
+            blocks.append(under(f"{name} =", [shortened(lines, most and most[0], "\n")]))
+        else:
+            rows, columns = most or (None, None)
+            grid = texts.reshape(-1, texts.shape[-1])[:rows, :columns].tolist()
+            names = members[0] if texts.ndim == 2 and members[0] else [""] * len(grid)
+            table = aligned([[title, *row] for title, row in zip(names, grid, strict=False)], " ")
+            cut = ", top left" if len(grid) * len(grid[0]) < texts.size else ""
+            blocks.append(under(f"{name}{cut} =", [table]))
+    return "\n".join(blocks)

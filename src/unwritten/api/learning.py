@@ -1,0 +1,177 @@
+"""From sources to a model: choose the learner, and say what the examples had to tell."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, Unpack
+
+import numpy as np
+from msgspec import structs
+
+from unwritten.api.checking import Check, Verdict, check
+from unwritten.api.model import Model, load
+from unwritten.api.options import Reading, Sources, paths_in, require_known, to_read_options
+from unwritten.api.reading import Instances, notes_of
+from unwritten.api.results import Result, shortened, under
+from unwritten.data.examples import NO_EXAMPLES
+from unwritten.data.instance import Instance
+from unwritten.data.naming import cell_name
+from unwritten.errors import InputError
+from unwritten.evaluation.wording import counted
+from unwritten.formats import sources as readers
+from unwritten.formats.files import FilePath
+from unwritten.formats.options import ReadOptions
+from unwritten.theory import Theory
+
+
+class Learning(Reading, total=False):
+    """How to learn. `docs/modellers.md` describes each keyword."""
+
+    grammar: Literal["full", "paper"]
+    propositional: bool
+    bounds: Literal["symbolic", "numeric"]
+    tolerate: float
+    seed: int
+    keep: Model | FilePath | None
+    progress: Callable[[str], None] | None
+
+
+def learn(sources: Sources, **options: Unpack[Learning]) -> Model:
+    """The rules behind some solutions or, with `label`, the program behind labelled rows."""
+    return lesson(sources, options).model
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Lesson(Result):
+    """A new model, beside the examples that it came from."""
+
+    model: Model
+    instances: Sequence[Instance]
+    wrong: Sequence[Verdict]
+    """Solutions that the model rejects."""
+
+    def __str__(self) -> str:
+        return str(self.model)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model.to_dict() | {"wrong": [verdict.to_dict() for verdict in self.wrong]}
+
+    def to_html(self) -> str:
+        theory = self.model.theory
+        return Check(theory, check(theory, self.instances)).to_html("Learned rules")
+
+
+def lesson(sources: Sources, options: Mapping[str, Any]) -> Lesson:
+    sources = sources if isinstance(sources, Instances) else readers.as_list(sources)
+    instances, learner = prepare(sources, options)
+    theory = learner(instances)
+    notes, wrong = [*notes_of(instances), *theory.training.get("notes", ())], []
+    if not learner.from_records:
+        # By default the learner accepts every solution, so there is no need to look.
+        if options.get("tolerate") or options.get("keep"):
+            wrong = _judged(theory, instances, "solutions", valid=False)
+        accepted = _judged(theory, instances, "non_solutions", valid=True)
+        if wrong:
+            heading = f"The rules reject {counted(len(wrong), 'solution')}:"
+            notes.append(under(heading, [shortened([v.describe() for v in wrong], 200, "\n")]))
+        if accepted:
+            names = shortened([verdict.name for verdict in accepted], 5, "\n")
+            notes.append(
+                under(f"No rule rejects {counted(len(accepted), 'non-solution')}:", [names])
+            )
+    return Lesson(
+        Model(theory, tuple(notes), paths_in(sources, options.get("data"))), instances, wrong
+    )
+
+
+@dataclass(frozen=True)
+class Learner:
+    """All that learning needs besides instances. It can be sent to another process."""
+
+    reading: ReadOptions
+    options: Any
+
+    @property
+    def from_records(self) -> bool:
+        return self.reading.label is not None
+
+    def __call__(self, instances: Sequence[Instance]) -> Theory:
+        reading = readers.remembered(self.reading)
+        if self.from_records:
+            from unwritten.learning.preferences.learner import learn_program
+
+            theory = learn_program(instances, self.options)
+            reading["layout"] = "records"
+        else:
+            from unwritten.learning.rules import learn_rules
+
+            theory = learn_rules([i for i in instances if len(i.solutions)], self.options)
+        examples = sum(
+            len(i.solutions) + self.from_records * len(i.non_solutions) for i in instances
+        )
+        counts = {"examples": examples, "instances": sum(bool(len(i.solutions)) for i in instances)}
+        return structs.replace(
+            theory, reading=reading | theory.reading, training=counts | theory.training
+        )
+
+
+def prepare(sources: Sources, keywords: Mapping[str, Any]) -> tuple[list[Instance], Learner]:
+    """Read the sources, and make sure that there is something to learn from."""
+    given = {name: value for name, value in keywords.items() if value is not None}
+    about_files = {name: given.pop(name) for name in ReadOptions.__struct_fields__ if name in given}
+    reading = sources.options if isinstance(sources, Instances) else to_read_options(about_files)
+    if "keep" in given:
+        kept = given["keep"] if isinstance(given["keep"], Model) else load(given["keep"])
+        given["keep"], reading = kept.theory, readers.with_remembered(reading, kept.theory.reading)
+    options = _options(given, reading.label is not None)
+    instances = readers.read(sources, reading)
+    for instance in instances:
+        _require_within_domains(instance)
+    if reading.label is None and not any(len(instance.solutions) for instance in instances):
+        where = shortened([instance.source for instance in instances], 3)
+        raise InputError(f"There are no solutions to learn from in {where}.")
+    return instances, Learner(reading, options)
+
+
+def _options(given: dict[str, Any], from_records: bool) -> Any:
+    from unwritten.learning.rules.options import RuleOptions
+
+    kind: Any = RuleOptions
+    if from_records:
+        from unwritten.learning.preferences.options import ProgramOptions
+
+        kind = ProgramOptions
+    known = [field.name for field in fields(kind)]
+    require_known(given, [*known, *Learning.__annotations__])
+    for name in given.keys() - {*known, "progress"}:
+        other = "rules from solutions, not with label" if from_records else "records, with label"
+        raise InputError(f"The option {name} is for learning {other}.")
+    for name, allowed in (("grammar", ("full", "paper")), ("bounds", ("symbolic", "numeric"))):
+        if isinstance(value := given.get(name), str) and value not in allowed:
+            raise InputError(f"{name} must be {' or '.join(allowed)}, not {value}.")
+    if not 0 <= given.get("tolerate", 0) < 1:
+        raise InputError(f"tolerate is a share from 0 to below 1, not {given['tolerate']}.")
+    return kind(**{name: given[name] for name in known if name in given})
+
+
+def _require_within_domains(instance: Instance) -> None:
+    for (cell, example), text in instance.solutions.strays.items():
+        raise InputError(
+            f"{instance.source}, solution {example + 1}: {cell_name(instance, cell)} is {text}, "
+            "which is outside its domain. Correct the value, or the declaration."
+        )
+
+
+def _judged(theory: Theory, instances: Sequence[Instance], role: str, valid: bool) -> list[Verdict]:
+    """The examples of one role that have this verdict."""
+    others: dict[str, Any] = dict.fromkeys(
+        ("solutions", "non_solutions", "candidates"), NO_EXAMPLES
+    )
+    del others[role]
+    chosen = [replace(i, **others) for i in instances if len(getattr(i, role)) and len(i.solutions)]
+    return [
+        Verdict(batch, column)
+        for batch in check(theory, chosen)
+        for column in np.flatnonzero(batch.verdicts.valid == valid).tolist()
+    ]

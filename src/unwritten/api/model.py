@@ -1,0 +1,231 @@
+"""`Model`: a thin, immutable face on a theory."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+from unwritten.api import checking
+from unwritten.api.checking import Check
+from unwritten.api.options import Reading, Sources, paths_in, to_read_options
+from unwritten.api.results import Result
+from unwritten.api.sentences import Sentence, numbered, preferences_of, theory_in_words
+from unwritten.data.instance import Instance
+from unwritten.errors import InputError
+from unwritten.formats import sources as readers
+from unwritten.formats.files import FilePath, write_whole
+from unwritten.formats.model_file import read_model_file, to_model_file
+from unwritten.theory import Theory
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from unwritten.api.editing import Bound, Number
+    from unwritten.api.solutions import Solutions
+
+
+def load(path: FilePath) -> Model:
+    """The model in a file that `save` or `unwritten learn -o` wrote. No code in it is run."""
+    return Model(read_model_file(path))
+
+
+@dataclass(frozen=True, repr=False)
+class Model(Result):
+    """Rules and preferences. A model never changes, and holds no training example."""
+
+    theory: Theory
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """What `learn` had to say about the examples. Notes are not saved."""
+    inputs: tuple[FilePath, ...] = field(default=(), compare=False)
+    """The files that it was learned from, which `save` will not replace."""
+
+    @cached_property
+    def rules(self) -> tuple[Sentence, ...]:
+        return numbered(self.theory.rules, self.theory)
+
+    @cached_property
+    def preferences(self) -> tuple[Sentence, ...]:
+        return preferences_of(self.theory)
+
+    def check(self, sources: Sources, **reading: Unpack[Reading]) -> Check:
+        """Which examples are valid, and which rules the others break in which cells."""
+        listed = readers.as_list(sources)
+        instances = readers.read(listed, to_read_options(reading), self.theory)
+        batches = checking.check(self.theory, instances)
+        if not batches:
+            raise InputError(f"{instances[0].source} holds no example to check.")
+        notes = tuple(dict.fromkeys(note for instance in instances for note in instance.notes))
+        return Check(self.theory, batches, notes, paths_in(listed, reading.get("data")))
+
+    def solve(
+        self,
+        source: Sources,
+        *,
+        n: int = 1,
+        seed: int = 0,
+        time_limit: float = 60,
+        relax: bool = False,
+        fresh: bool = False,
+        minimize: str | None = None,
+        maximize: str | None = None,
+        after: Sources = None,
+        solver: str | None = None,
+        executor: Executor | None = None,
+        **reading: Unpack[Reading],
+    ) -> Solutions:
+        """Fill in what one instance leaves open, in `n` clearly different ways.
+
+        `relax` answers with what breaks least where no solution exists; `fresh` decides every
+        cell anew; `minimize` and `maximize` name a variable; `after` is the period before, whose
+        runs and successions carry over. The time limit, in seconds, covers the whole call.
+        """
+        deadline = _deadline(time_limit)
+        if n < 1:
+            raise InputError(f"n must be at least 1, not {n}.")
+        if minimize and maximize:
+            raise InputError("Give minimize or maximize, not both.")
+        instance = self._one(source, reading)
+        before = None if after is None else self._last(after, reading)
+        from unwritten.api.solutions import Solutions
+        from unwritten.solving.outcome import SolveOptions
+        from unwritten.solving.solve import solve
+
+        options = SolveOptions(
+            n, seed, deadline, relax, fresh, minimize, maximize, before, solver, executor
+        )
+        inputs = paths_in(source, after, reading.get("data"))
+        return Solutions(
+            self.theory, instance, solve(self.theory, instance, options), False, inputs
+        )
+
+    def repair(
+        self,
+        source: Sources,
+        *,
+        seed: int = 0,
+        time_limit: float = 60,
+        after: Sources = None,
+        solver: str | None = None,
+        **reading: Unpack[Reading],
+    ) -> Solutions:
+        """Make each example of one instance valid by changing as few cells as possible."""
+        deadline = _deadline(time_limit)
+        instance = self._one(source, reading)
+        if not any(instance.examples()):
+            raise InputError(f"{instance.source} holds no example to repair.")
+        before = None if after is None else self._last(after, reading)
+        from unwritten.api.solutions import Solutions
+        from unwritten.solving.outcome import SolveOptions
+        from unwritten.solving.solve import repair
+
+        options = SolveOptions(seed=seed, deadline=deadline, after=before, solver=solver)
+        inputs = paths_in(source, after, reading.get("data"))
+        return Solutions(
+            self.theory, instance, repair(self.theory, instance, options), True, inputs
+        )
+
+    def to_cpmpy(self, instance: Sources, **reading: Unpack[Reading]) -> tuple[Any, dict[str, Any]]:
+        """A `cpmpy.Model` of the rules on one instance, and its variables by name."""
+        from unwritten.solving.cpmpy_model import to_cpmpy
+
+        return to_cpmpy(self.theory, self._one(instance, reading))
+
+    def export(
+        self,
+        to: Literal["minizinc", "dzn", "cpmpy", "smtlib"],
+        instance: Sources = None,
+        **reading: Unpack[Reading],
+    ) -> str:
+        """The text of a model that stands without this package. The last two need an instance."""
+        from unwritten.export import export
+
+        return export(self.theory, to, None if instance is None else self._one(instance, reading))
+
+    def edit(
+        self,
+        *,
+        drop: Iterable[Number] = (),
+        bound: Mapping[Number, Bound] | None = None,
+        add: Iterable[str] = (),
+        confirm: Iterable[Number] = (),
+        weight: Mapping[Number, float] | None = None,
+        prefer: Mapping[str, float] | None = None,
+    ) -> Model:
+        """A model with several changes at once. Numbers are those that this model prints.
+
+        `weight` reweighs preferences, and `prefer` adds terms with their weights.
+        """
+        from unwritten.api.editing import edit
+
+        drop, add, confirm = (
+            [value] if isinstance(value, int | str) else value for value in (drop, add, confirm)
+        )
+        changes = (drop, bound or {}, [*map(str, add)], confirm, weight or {}, prefer or {})
+        return Model(edit(self.theory, *changes), inputs=self.inputs)
+
+    def drop(self, *numbers: Number) -> Model:
+        """The model without these rules. Learning with `keep` leaves them out."""
+        return self.edit(drop=numbers)
+
+    def add(self, *rules: str) -> Model:
+        """The model with more rules, written in the rule language."""
+        return self.edit(add=rules)
+
+    def confirm(self, *numbers: Number) -> Model:
+        """The model with these rules settled. A habit or a near miss becomes a rule."""
+        return self.edit(confirm=numbers)
+
+    def with_bound(self, number: Number, bound: Bound) -> Model:
+        """The model with another bound in one rule: `5`, `"most[n]"`, `(2, 5)` or `(None, 5)`."""
+        return self.edit(bound={number: bound})
+
+    def save(self, path: FilePath) -> None:
+        write_whole(path, to_model_file(self.theory), self.inputs)
+
+    def __hash__(self) -> int:
+        return hash((self.theory.rules, self.theory.preferences))
+
+    def __str__(self) -> str:
+        return theory_in_words(self.theory)
+
+    def to_dict(self) -> dict[str, Any]:
+        theory = self.theory
+        return {
+            "rules": [rule.to_dict() for rule in self.rules],
+            "preferences": [preference.to_dict() for preference in self.preferences],
+            "threshold": theory.threshold,
+            "habits": [habit.to_dict() for habit in numbered(theory.habits, theory, "H")],
+            "doubts": [doubt.to_dict() for doubt in numbered(theory.doubts, theory, "D")],
+            "training": theory.training,
+            "notes": list(self.notes),
+        }
+
+    def to_html(self) -> str:
+        """The rules as one page that needs no network. `check(...).to_html()` adds examples."""
+        return Check(self.theory, ()).to_html("Rules")
+
+    def _repr_html_(self) -> str:
+        return Check(self.theory, ())._repr_html_()
+
+    def _one(self, source: Sources, reading: Reading) -> Instance:
+        instances = readers.read(source, to_read_options(reading), self.theory)
+        if len(instances) > 1:
+            listed = "; ".join(instance.source for instance in instances[:4])
+            hint = " Choose one with --sheet." if instances[0].drafts else ""
+            raise InputError(f"Expected one instance, and found {len(instances)}: {listed}.{hint}")
+        return instances[0]
+
+    def _last(self, source: Sources, reading: Reading) -> Instance:
+        """The latest period in another file, to which this file's sheet and range do not apply."""
+        general = {key: value for key, value in reading.items() if key not in readers.PER_FILE}
+        return readers.read(source, to_read_options(general), self.theory)[-1]
+
+
+def _deadline(time_limit: float) -> float:
+    if math.isnan(time_limit) or time_limit <= 0:
+        raise InputError(f"The time limit must be more than 0 seconds, not {time_limit}.")
+    return time.monotonic() + time_limit

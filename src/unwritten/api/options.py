@@ -1,0 +1,54 @@
+"""The keywords that several functions share, and their way into the rooms' own option types."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, TypeAlias, TypedDict
+
+from unwritten.formats.files import FilePath
+from unwritten.formats.options import ReadOptions
+
+Sources: TypeAlias = Any
+"""A path, an `Instance`, an array, a dict of arrays or a DataFrame, or a list of these."""
+
+
+class Reading(TypedDict, total=False):
+    """How files are read. The fields are those of `ReadOptions`; one value may stand for a list."""
+
+    data: Sources
+    label: str | None
+    sheet: str | Sequence[str]
+    range: str | None
+    off: str | Sequence[str]
+    inputs: str | Sequence[str]
+
+
+def to_read_options(keywords: Mapping[str, Any]) -> ReadOptions:
+    require_known(keywords, ReadOptions.__struct_fields__)
+    default = ReadOptions()
+    given = {name: value for name, value in keywords.items() if value is not None}
+    for name, value in given.items():
+        if isinstance(getattr(default, name), tuple):
+            given[name] = tuple(value) if isinstance(value, list | tuple | set) else (value,)
+    return ReadOptions(**given)
+
+
+def require_known(keywords: Mapping[str, Any], known: Collection[str]) -> None:
+    for name in keywords:
+        if name not in known:
+            close = difflib.get_close_matches(name, known, n=1)
+            hint = f" Did you mean {close[0]}?" if close else ""
+            raise TypeError(f"There is no option {name}.{hint}")
+
+
+def paths_in(*sources: Any) -> tuple[FilePath, ...]:
+    """The files among some sources, which no output may replace."""
+    paths: list[FilePath] = []
+    for source in sources:
+        if isinstance(source, str | os.PathLike):
+            paths.append(os.path.abspath(source))
+        elif isinstance(source, list | tuple):
+            paths += paths_in(*source)
+    return tuple(paths)

@@ -1,0 +1,105 @@
+"""Rules and preferences as people read them: a number, English, the formula and the evidence."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from unwritten.api.results import Result
+from unwritten.evaluation.wording import counted, evidence_in_words, figure
+from unwritten.language.nodes import Node
+from unwritten.language.printer import to_text
+from unwritten.language.signature import Signature
+from unwritten.theory import Evidence, Rule, Theory
+
+_STATUS = {"added": "added by you", "confirmed": "confirmed by you"}
+
+
+@dataclass(frozen=True, repr=False)
+class Sentence(Result):
+    """A rule, or with a `weight` a preference."""
+
+    number: int | str
+    """What `edit` calls it: 3 for a rule, "P1" a preference, "H1" a habit, "D1" a doubt."""
+    formula: Node
+    signature: Signature
+    evidence: Evidence | None = None
+    status: str = "learned"
+    weight: float | None = None
+
+    @cached_property
+    def text(self) -> str:
+        return to_text(self.formula, self.signature)
+
+    @cached_property
+    def english(self) -> str:
+        from unwritten.language.english import to_english
+
+        return to_english(self.formula, self.signature)
+
+    def __str__(self) -> str:
+        weight = "" if self.weight is None else f"{self.weight:+.6g}  "
+        reasons = [_STATUS[self.status]] if self.status in _STATUS else []
+        if self.evidence and self.weight is None:
+            reasons.append(evidence_in_words(self.evidence))
+        lines = [self.text, *(["; ".join(reasons)] if reasons else [])]
+        lines += (
+            (f"as good: {text}" for text in self.evidence.alternatives) if self.evidence else ()
+        )
+        return "\n     ".join([f"{self.number:>3}  {weight}{self.english}", *lines])
+
+    def to_dict(self) -> dict[str, Any]:
+        standing = {"status": self.status} if self.weight is None else {"weight": self.weight}
+        evidence = msgspec.to_builtins(self.evidence, enc_hook=lambda number: number.item())
+        head = {"number": self.number, "text": self.text, "english": self.english}
+        return head | standing | {"evidence": evidence}
+
+
+def numbered(rules: tuple[Rule, ...], theory: Theory, letter: str = "") -> tuple[Sentence, ...]:
+    return tuple(
+        Sentence(f"{letter}{k}" if letter else k, r.formula, theory.signature, r.evidence, r.status)
+        for k, r in enumerate(rules, 1)
+    )
+
+
+def preferences_of(theory: Theory) -> tuple[Sentence, ...]:
+    return tuple(
+        Sentence(f"P{k}", p.term, theory.signature, p.evidence, weight=p.weight)
+        for k, p in enumerate(theory.preferences, 1)
+    )
+
+
+def theory_in_words(theory: Theory) -> str:
+    sections = [_headline(theory), *map(str, numbered(theory.rules, theory))]
+    if theory.preferences:
+        sections += [_scoring(theory), *map(str, preferences_of(theory))]
+    if theory.habits:
+        sections.append("Habits, too weak to check. Solving keeps them where it can:")
+        sections += map(str, numbered(theory.habits, theory, "H"))
+    near = [d for d in numbered(theory.doubts, theory, "D") if d.evidence and d.evidence.broken]
+    if near:
+        sections += ["Nearly rules. If the exceptions were slips, confirm these:", *map(str, near)]
+    return "\n\n".join(sections)
+
+
+def _headline(theory: Theory) -> str:
+    parts = [counted(len(theory.rules), "rule")] if theory.rules else []
+    parts += [counted(len(theory.preferences), "preference")] if theory.preferences else []
+    headline = " and ".join(parts) or "No rules"
+    examples, instances = (theory.training.get(key) for key in ("examples", "instances"))
+    if isinstance(examples, int):
+        headline += f" from {counted(examples, 'example')}"
+        if isinstance(instances, int) and 1 < instances < examples:
+            headline += f" in {instances:,} instances"
+    if isinstance(accuracy := theory.training.get("held_out_accuracy"), int | float):
+        headline += f", right on {accuracy:.1%} of those held out from the fit"
+    return f"{headline}."
+
+
+def _scoring(theory: Theory) -> str:
+    if theory.threshold is None:
+        return "Each preference adds its weight to the score, and higher is better:"
+    return f"An example is good if these add up to at least {figure(theory.threshold)}:"

@@ -1,0 +1,201 @@
+"""The result of `solve` and `repair`: answers in the user's terms, or why there are none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from unwritten.api.checking import Cell, Check, Violation, cell_of, check
+from unwritten.api.drawing import drawn
+from unwritten.api.results import Result, shortened, under
+from unwritten.api.sentences import Sentence, numbered
+from unwritten.data.arrays import Array
+from unwritten.data.examples import NO_EXAMPLES
+from unwritten.data.instance import Instance
+from unwritten.data.naming import shown_value
+from unwritten.errors import InputError
+from unwritten.evaluation.wording import counted, figure
+from unwritten.formats.files import FilePath, write_all
+from unwritten.formats.instances.writing import to_document
+from unwritten.formats.json_text import laid_out
+from unwritten.solving.outcome import Outcome, Status
+from unwritten.theory import Theory
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Rules and given cells that cannot all hold."""
+
+    rules: tuple[Sentence, ...]
+    cells: tuple[Cell, ...]
+    minimal: bool
+    """Whether each of them was shown to be needed."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """One cell that `repair` altered. `cell.value` is what it held before."""
+
+    example: int
+    cell: Cell
+    after: str | int | float
+
+    def __str__(self) -> str:
+        return f"{self.cell.place}: {self.cell.value} -> {self.after}"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Solutions(Result):
+    """A list of answers, each a dict with an array for each variable. True if it was solved."""
+
+    theory: Theory
+    instance: Instance
+    outcome: Outcome
+    repaired: bool = False
+    inputs: tuple[FilePath, ...] = ()
+
+    @property
+    def status(self) -> Status:
+        """`solved`, `infeasible` (there is no solution) or `timeout` (none was found in time)."""
+        return self.outcome.status
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.instance.notes, *self.outcome.notes)
+
+    @cached_property
+    def conflict(self) -> Conflict | None:
+        conflict, instance = self.outcome.conflict, self.instance
+        if conflict is None:
+            return None
+        rules, cells = numbered(self.theory.rules, self.theory), []
+        drafts = [column for _, examples in instance.examples() for column in examples.values.T]
+        given = instance.given
+        for cell in conflict.cells:
+            column = given.values[:, 0] if given else drafts[conflict.example]
+            value = shown_value(instance.position(cell)[0], column[cell])
+            cells.append(cell_of(instance, cell, conflict.example, value))
+        return Conflict(tuple(rules[k] for k in conflict.rules), tuple(cells), conflict.minimal)
+
+    @cached_property
+    def changes(self) -> tuple[Change, ...]:
+        return tuple(
+            Change(c.example, cell_of(self.instance, c.cell, c.example, c.before), c.after)
+            for c in self.outcome.changes
+        )
+
+    @cached_property
+    def answered(self) -> Instance:
+        """The instance with the answers as its only examples, ready for `check` or `learn`."""
+        answers = self.outcome.answers
+        return replace(
+            self.instance, solutions=answers, non_solutions=NO_EXAMPLES, candidates=NO_EXAMPLES
+        )
+
+    @cached_property
+    def check(self) -> Check:
+        """The verdicts on the answers, with their scores."""
+        in_file = len(self) == 1 and self.instance.drafts
+        return Check(self.theory, check(self.theory, [self.answered], in_file))
+
+    @property
+    def breaches(self) -> list[Violation]:
+        """What the answers break. There is nothing, unless `relax` was needed."""
+        return [] if self else self.check.violations
+
+    def __bool__(self) -> bool:
+        return self.status == "solved"
+
+    def __len__(self) -> int:
+        return len(self.outcome.answers)
+
+    def __iter__(self) -> Iterator[dict[str, Array]]:
+        return (self[k] for k in range(len(self)))
+
+    def __getitem__(self, position: int) -> dict[str, Array]:
+        if not -len(self) <= position < len(self):
+            raise IndexError(f"There is no answer {position}. {self.summary()}")
+        return self.instance.tensors(self.outcome.answers.values[:, position])
+
+    def save(self, path: FilePath) -> list[Path]:
+        """Write the answers in the input's own layout, and return the files.
+
+        Several spreadsheets are numbered: `out-1.csv`, `out-2.csv`. A `.json` path gives an
+        instance file, whatever the input was.
+        """
+        if not len(self):
+            raise InputError(f"There is nothing to write to {path}. {self.summary()}")
+        path, origin = Path(path), self.instance.origin
+        as_json = path.suffix.lower() == ".json"
+        if origin and not (as_json and self.instance.drafts):
+            contents = origin.write(self.outcome.answers, path.suffix)
+        elif as_json:
+            contents = [laid_out(to_document(self.answered))]
+        else:
+            raise InputError(f"Answers to {self.instance.source} are JSON. Name a .json file.")
+        paths = [path.with_stem(f"{path.stem}-{k + 1}") for k in range(len(contents))]
+        paths = paths if len(paths) > 1 else [path]
+        write_all(dict(zip(paths, contents, strict=True)), self.inputs)
+        return paths
+
+    def summary(self) -> str:
+        """What came of it, without the answers themselves."""
+        if self and self.repaired:
+            lines = [f"Changed {counted(len(self.changes), 'cell')}:"] if self.changes else []
+            several = len(self) > 1 and not self.instance.drafts
+            prefixes = (f"example {c.example + 1}, " if several else "" for c in self.changes)
+            lines += (f"  {prefix}{c}" for prefix, c in zip(prefixes, self.changes, strict=True))
+            return "\n".join(lines) or "Nothing needed changing."
+        if self:
+            scores = [figure(verdict.score) for verdict in self.check if self.theory.preferences]
+            scored = f", scoring {shortened(scores, 10)}" if scores else ""
+            return f"Found {counted(len(self), 'solution')}{scored}."
+        none = "There is no solution."
+        lines = ["Time ran out before a solution was found." if self.status == "timeout" else none]
+        if conflict := self.conflict:
+            parts = [f"Rule {rule.number}: {rule.english}" for rule in conflict.rules]
+            cells = [f"Given: {cell}" for cell in conflict.cells]
+            parts += [shortened(cells, 20, "\n")] if cells else []
+            lines += [under("These cannot all hold:", parts)] if parts else []
+        if len(self):
+            lines.append(under("This breaks least:", [self.check.describe(None)]))
+        return "\n".join(lines)
+
+    def __str__(self) -> str:
+        answers = (drawn(self.instance, column) for column in self.outcome.answers.values.T)
+        return "\n\n".join([self.summary(), *answers])
+
+    def to_dict(self) -> dict[str, Any]:
+        conflict = self.conflict
+        return {
+            "status": self.status,
+            "solutions": [{name: a.tolist() for name, a in answer.items()} for answer in self],
+            "scores": [verdict.score for verdict in self.check],
+            "changes": [
+                {
+                    "example": c.example,
+                    "cell": vars(c.cell),
+                    "before": c.cell.value,
+                    "after": c.after,
+                }
+                for c in self.changes
+            ],
+            "conflict": conflict
+            and {
+                "rules": [rule.to_dict() for rule in conflict.rules],
+                "cells": [vars(cell) for cell in conflict.cells],
+                "minimal": conflict.minimal,
+            },
+            "breaches": [breach.to_dict() for breach in self.breaches],
+            "notes": list(self.notes),
+        }
+
+    def to_html(self) -> str:
+        """One page that needs no network."""
+        return self.check.to_html("Solutions")
+
+    def _repr_html_(self) -> str | None:
+        return self.check._repr_html_() if self and not self.repaired else None

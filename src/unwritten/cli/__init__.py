@@ -1,0 +1,78 @@
+"""The command: a thin layer over `unwritten.api`, which each command imports as it runs."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from unwritten.cli import console, learning, models, using
+from unwritten.cli.console import Exit
+from unwritten.errors import UnwrittenError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # In the order in which one needs them.
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        learning.learn,
+        models.show,
+        using.check,
+        using.solve,
+        using.repair,
+        models.edit,
+        learning.read,
+        learning.evaluate,
+        models.export,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 done; 1 an example is invalid, or no solution exists; "
+    "2 bad input or usage; 3 time ran out with no answer.",
+)
+@click.version_option(package_name="unwritten", prog_name="unwritten")
+def unwritten() -> None:
+    """Learn the unwritten rules behind past solutions, check new ones and generate more."""
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status. No failure ends in a traceback."""
+    try:
+        return int(unwritten.main(arguments, "unwritten", standalone_mode=False) or Exit.DONE)
+    except click.ClickException as error:
+        error.show()
+        return Exit.BAD_INPUT
+    except UnwrittenError as error:
+        console.note(f"Error: {error}")
+        return Exit.BAD_INPUT
+    except MemoryError:
+        console.note("Error: There is not enough memory for this input.")
+        return Exit.BAD_INPUT
+    except OSError as error:
+        console.note(f"Error: {error.filename or 'Input or output'}: {error.strerror or error}.")
+        return Exit.BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        console.note("Interrupted.")
+        return Exit.INTERRUPTED
+    except Exception as error:
+        if os.environ.get("UNWRITTEN_DEBUG"):
+            raise
+        console.note(
+            f"Error: unwritten has a fault here ({type(error).__name__}: {error}). "
+            "Please report it, with what it prints when UNWRITTEN_DEBUG=1 is set."
+        )
+        return Exit.FAULT
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    sys.exit(run())

@@ -1,0 +1,105 @@
+"""Options that several commands share. Each has the name of its keyword in the API."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias, TypeVar
+
+import click
+
+from unwritten.errors import InputError
+
+F = TypeVar("F", bound=Callable[..., Any])
+Decorator: TypeAlias = Callable[[Any], Any]
+
+
+def together(*decorators: Decorator) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def many(name: str, metavar: str, text: str) -> Decorator:
+    """An option that may be given several times."""
+    return click.option(name, metavar=metavar, multiple=True, help=f"{text} Repeatable.")
+
+
+def flag(name: str, text: str) -> Decorator:
+    """A switch that the API hears of only when it is on."""
+    return click.option(name, is_flag=True, default=None, help=text)
+
+
+def output(text: str, metavar: str = "FILE", required: bool = False) -> Decorator:
+    return click.option("-o", "--output", metavar=metavar, required=required, help=text)
+
+
+def given(options: dict[str, Any]) -> Any:
+    """The options that were typed, so that defaults stand in the API alone."""
+    return {name: value for name, value in options.items() if value is not None and value != ()}
+
+
+def require_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> list[str]:
+    """Refuse outputs that cannot be written, before any work. Returns the inputs."""
+    from os.path import realpath
+
+    from unwritten.formats.files import require_writable
+
+    sources, targets = list(filter(None, inputs)), list(filter(None, outputs))
+    if len({realpath(target) for target in targets}) < len(targets):
+        raise InputError(f"{targets[0]} is named for two outputs.")
+    for target in targets:
+        require_writable(target, sources)
+    return sources
+
+
+files = click.argument("files", metavar="FILE...", nargs=-1, required=True)
+model = click.argument("model_file", metavar="MODEL")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+html = click.option("--html", metavar="FILE", help="Also write a report, as one web page.")
+seed = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**31 - 1),
+    metavar="S",
+    help="The same seed gives the same result.",
+)
+
+reading = together(
+    many("--data", "FILE", "A side table, whose first column names people or codes."),
+    many("--sheet", "NAME", "The sheet to read."),
+    click.option("--range", metavar="B3:AG22", help="The cells to read."),
+    many("--off", "CODE", "A code that means the same as an empty cell."),
+    many("--inputs", "CODE", "A code that is entered beforehand and never generated (leave)."),
+)
+
+label = click.option(
+    "--label",
+    metavar="COLUMN[=GOOD]",
+    help="Each row is an example, and this column says whether it is good.",
+)
+
+learning = together(
+    click.option(
+        "--grammar",
+        type=click.Choice(["full", "paper"]),
+        help="The full grammar (the default), or that of the COUNT-CP paper alone.",
+    ),
+    click.option(
+        "--tolerate",
+        type=click.FloatRange(0, 1, max_open=True),
+        metavar="SHARE",
+        help="At most this share of the examples may be wrong. By default none is.",
+    ),
+    click.option("--keep", metavar="MODEL", help="Start from what was settled in this model."),
+    flag("--propositional", "Learn rules on particular cells, for one size only."),
+    click.option(
+        "--bounds",
+        type=click.Choice(["symbolic", "numeric"]),
+        help="Bounds as formulas over sizes and parameters (the default), or as plain numbers.",
+    ),
+    label,
+    seed,
+    reading,
+)
