@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any, Literal, Unpack
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Unpack, get_args, get_origin, get_type_hints
 
 import numpy as np
 from msgspec import structs
@@ -22,6 +22,8 @@ from unwritten.evaluation.wording import counted
 from unwritten.formats import sources as readers
 from unwritten.formats.files import FilePath
 from unwritten.formats.options import ReadOptions
+from unwritten.learning.preferences.options import ProgramOptions
+from unwritten.learning.rules.options import RuleOptions
 from unwritten.theory import Theory
 
 
@@ -35,6 +37,15 @@ class Learning(Reading, total=False):
     seed: int
     keep: Model | FilePath | None
     progress: Callable[[str], None] | None
+    method: Literal["search", "two-step", "exact"]
+    planes: int | None
+    depth: int | None
+    linear: bool
+    loss: Literal["constant", "hamming"]
+    polynomial: bool
+
+
+_KEYWORDS = get_type_hints(Learning)
 
 
 def learn(sources: Sources, **options: Unpack[Learning]) -> Model:
@@ -99,7 +110,7 @@ class Learner:
     def __call__(self, instances: Sequence[Instance]) -> Theory:
         reading = readers.remembered(self.reading)
         if self.from_records:
-            from unwritten.learning.preferences.learner import learn_program
+            from unwritten.learning.preferences.learn import learn_program
 
             theory = learn_program(instances, self.options)
             reading["layout"] = "records"
@@ -135,20 +146,15 @@ def prepare(sources: Sources, keywords: Mapping[str, Any]) -> tuple[list[Instanc
 
 
 def _options(given: dict[str, Any], from_records: bool) -> Any:
-    from unwritten.learning.rules.options import RuleOptions
-
-    kind: Any = RuleOptions
-    if from_records:
-        from unwritten.learning.preferences.options import ProgramOptions
-
-        kind = ProgramOptions
-    known = [field.name for field in fields(kind)]
-    require_known(given, [*known, *Learning.__annotations__])
-    for name in given.keys() - {*known, "progress"}:
-        other = "rules from solutions, not with label" if from_records else "records, with label"
+    kind = ProgramOptions if from_records else RuleOptions
+    known = kind.__annotations__
+    require_known(given, [*known, *_KEYWORDS])
+    for name in sorted(given.keys() - {*known, "progress"}):
+        other = "rules from solutions, not with a label" if from_records else "with a label"
         raise InputError(f"The option {name} is for learning {other}.")
-    for name, allowed in (("grammar", ("full", "paper")), ("bounds", ("symbolic", "numeric"))):
-        if isinstance(value := given.get(name), str) and value not in allowed:
+    for name, hint in _KEYWORDS.items():
+        allowed, value = get_args(hint), given.get(name)
+        if get_origin(hint) is Literal and isinstance(value, str) and value not in allowed:
             raise InputError(f"{name} must be {' or '.join(allowed)}, not {value}.")
     if not 0 <= given.get("tolerate", 0) < 1:
         raise InputError(f"tolerate is a share from 0 to below 1, not {given['tolerate']}.")

@@ -43,6 +43,13 @@ class Model(Result):
     inputs: tuple[FilePath, ...] = field(default=(), compare=False)
     """The files that it was learned from, which `save` will not replace."""
 
+    @classmethod
+    def blank(cls, source: Sources, **reading: Unpack[Reading]) -> Model:
+        """A model with no rules over the names in a source, for rules that you `add` yourself."""
+        options = to_read_options(reading)
+        signature = readers.read(source, options)[0].signature
+        return cls(Theory(signature, reading=readers.remembered(options)), inputs=paths_in(source))
+
     @cached_property
     def rules(self) -> tuple[Sentence, ...]:
         return numbered(self.theory.rules, self.theory)
@@ -161,10 +168,9 @@ class Model(Result):
         """
         from unwritten.api.editing import edit
 
-        drop, add, confirm = (
-            [value] if isinstance(value, int | str) else value for value in (drop, add, confirm)
-        )
-        changes = (drop, bound or {}, [*map(str, add)], confirm, weight or {}, prefer or {})
+        drop, confirm = ([n] if isinstance(n, int | str) else n for n in (drop, confirm))
+        add = [add] if isinstance(add, str) else add
+        changes = (drop, bound or {}, add, confirm, weight or {}, prefer or {})
         return Model(edit(self.theory, *changes), inputs=self.inputs)
 
     def drop(self, *numbers: Number) -> Model:

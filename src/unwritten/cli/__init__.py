@@ -16,8 +16,10 @@ from unwritten.errors import UnwrittenError
 
 
 class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # In the order in which one needs them.
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Commands in the order in which one needs them, each with its whole first sentence."""
+        with formatter.section("Commands"):
+            formatter.write_dl([(n, c.get_short_help_str(200)) for n, c in self.commands.items()])
 
 
 @click.group(

@@ -100,6 +100,20 @@ learning = together(
         help="Bounds as formulas over sizes and parameters (the default), or as plain numbers.",
     ),
     label,
+    click.option(
+        "--method",
+        type=click.Choice(["search", "two-step", "exact"]),
+        help="With --label: a search (the default), or one of the LMT paper's two methods.",
+    ),
+    click.option("--planes", type=click.IntRange(0), metavar="N", help="The most hyperplanes."),
+    click.option("--depth", type=click.IntRange(1), metavar="D", help="The most literals a term."),
+    flag("--linear", "Leave out products and ratios of columns."),
+    click.option(
+        "--loss",
+        type=click.Choice(["constant", "hamming"]),
+        help="For two-step and exact: by how much a good row must outscore a bad one.",
+    ),
+    flag("--polynomial", "For two-step: fit the planes through products of their values."),
     seed,
     reading,
 )

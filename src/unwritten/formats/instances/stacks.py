@@ -50,7 +50,7 @@ def _raggedness(nested: Any) -> str:
     """The first list that is unlike most at its depth."""
     level: list[tuple[str, Any]] = [("", nested)]
     while level:
-        lengths = [len(part) if np.iterable(part) and not isinstance(part, str | dict) else None
+        lengths = [len(part) if isinstance(part, list | tuple) or np.ndim(part) else None
                    for _, part in level]  # fmt: skip
         usual = Counter(lengths).most_common(1)[0][0]
         for (index, _), length in zip(level, lengths, strict=True):
