@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from unwritten.theory import Evidence
 
 
@@ -27,3 +29,9 @@ def evidence_in_words(evidence: Evidence) -> str:
     if evidence.guess:
         parts.append("the bound is a guess")
     return "; ".join(parts)
+
+
+def listed_briefly(names: Sequence[str], most: int = 5) -> str:
+    """`row 2, row 5, row 6 and 40 more`."""
+    hidden = len(names) - most
+    return ", ".join(names[:most]) + (f" and {hidden:,} more" if hidden > 0 else "")

@@ -1,0 +1,1 @@
+"""Sparse programs: weighted terms over Booleans and hyperplanes, learned from labelled rows."""

@@ -1,0 +1,24 @@
+"""What a user can say about how a program is to be learned."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class ProgramOptions(Struct, frozen=True, omit_defaults=True):
+    """Each field is a keyword of the API and an option of the command, under the same name."""
+
+    method: Literal["search", "two-step", "exact"] = "search"
+    planes: int | None = None
+    """The most hyperplanes. Without it, their number grows as the data asks."""
+    depth: int | None = None
+    """The most literals in a term. Without it, that too grows."""
+    linear: bool = False
+    """Leave out products and ratios of columns."""
+    loss: Literal["constant", "hamming"] = "constant"
+    """For `two-step` and `exact`: by how much a good row must outscore a bad one."""
+    polynomial: bool = False
+    """For `two-step`: fit the planes through products of their values, not through their sum."""
+    seed: int = 0

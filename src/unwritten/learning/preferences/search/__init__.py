@@ -1,0 +1,1 @@
+"""The default structure learner: a search for the program that describes the labels in least."""
