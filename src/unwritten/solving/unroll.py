@@ -31,6 +31,7 @@ from unwritten.language.nodes import (
     Node,
     Not,
     Param,
+    Position,
     Size,
     Var,
 )
@@ -112,7 +113,7 @@ class _Walk:
                 return [
                     algebra.lex([a[k] for k in ks], [b[k] for k in ks]) for ks in nest.members()
                 ]
-            case Const() | Label() | Index() | Size() | Extreme() | Length():
+            case Const() | Label() | Index() | Size() | Extreme() | Length() | Position():
                 return list(scope.column(node).tolist())
             case _:
                 assert_never(node)

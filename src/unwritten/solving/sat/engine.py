@@ -1,0 +1,155 @@
+"""One call of CP-SAT on one part, through OR-Tools' light binding, which loads at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+
+from ortools.sat.python import cp_model_helper as sat
+
+from unwritten.errors import TooLargeError
+from unwritten.solving.sat.flat import Assignment, Constraint, Part
+
+Verdict: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
+
+
+class Found(NamedTuple):
+    """What a search came to."""
+
+    verdict: Verdict
+    values: Assignment
+
+    @property
+    def solved(self) -> bool:
+        return self.verdict in ("optimal", "feasible")
+
+
+class Attempt(NamedTuple):
+    """One way to search, and how long."""
+
+    settings: str
+    """CP-SAT's parameters, as text."""
+    effort: float
+    """In CP-SAT's deterministic time, so that the result does not depend on the machine's load."""
+    hint: Assignment | None = None
+    binding: bool = False
+    """Whether the hint must be kept. A failure then says nothing about the part itself."""
+
+
+class Halt:
+    """Stops one search from another thread. A search in another process runs out its effort."""
+
+    def __init__(self) -> None:
+        self._called = False
+        self._stop: Callable[[], object] | None = None
+
+    def __reduce__(self) -> tuple[type[Halt], tuple[()]]:
+        return Halt, ()
+
+    def __call__(self) -> None:
+        self._called = True
+        if self._stop:
+            self._stop()
+
+    def attach(self, stop: Callable[[], object]) -> None:
+        self._stop = stop
+        if self._called:
+            stop()
+
+
+class Engine(Protocol):
+    """A part, ready for a solver. It can be pickled."""
+
+    part: Part
+
+    def run(self, attempt: Attempt, seed: int, seconds: float, halt: Halt) -> Found:
+        """Search once. With an objective, less is better."""
+
+
+class CpSat:
+    """The default engine."""
+
+    def __init__(self, part: Part) -> None:
+        self.part = part
+
+    def __reduce__(self) -> tuple[type[CpSat], tuple[Part]]:
+        return CpSat, (self.part,)
+
+    @cached_property
+    def _model(self) -> sat.CpModelProto:
+        # Parsing text is several times as fast as filling the message field by field from Python.
+        names = {}
+        for position, variable in enumerate(self.part.domains):
+            names[variable], names[~variable] = str(position), str(~position)
+        declared = {d: f"variables{{domain:[{_listed(d)}]}}" for d in {*self.part.domains.values()}}
+        lines = [declared[domain] for domain in self.part.domains.values()]
+        lines += [_text(constraint, names.__getitem__) for constraint in self.part.constraints]
+        if objective := self.part.objective:
+            variables = ",".join(map(names.__getitem__, objective))
+            lines.append(f"objective{{vars:[{variables}]coeffs:[{_listed(objective.values())}]}}")
+        model = sat.CpModelProto()
+        if not model.parse_text_format("\n".join(lines)):
+            raise _too_large()
+        return model
+
+    def run(self, attempt: Attempt, seed: int, seconds: float, halt: Halt) -> Found:
+        model, hint = self._model, attempt.hint or {}
+        if hinted := {k: hint[v] for k, v in enumerate(self.part.domains) if v in hint}:
+            model = sat.CpModelProto()
+            model.copy_from(self._model)
+            model.solution_hint.vars.extend(list(hinted))
+            model.solution_hint.values.extend(list(hinted.values()))
+        parameters = sat.SatParameters()
+        if not parameters.parse_text_format(attempt.settings):
+            raise ValueError(f"CP-SAT does not know the settings {attempt.settings}")
+        parameters.random_seed = seed
+        parameters.max_deterministic_time = attempt.effort
+        parameters.max_time_in_seconds = seconds
+        parameters.fix_variables_to_their_hinted_value = attempt.binding
+        parameters.catch_sigint_signal = False
+        solver = sat.SolveWrapper()
+        solver.set_parameters(parameters)
+        halt.attach(solver.stop_search)
+        response = solver.solve(model)
+        if response.status == sat.CpSolverStatus.MODEL_INVALID:
+            if "overflow" in response.solution_info or "int64" in response.solution_info:
+                raise _too_large()
+            raise ValueError(f"CP-SAT refused the model: {response.solution_info}")
+        found = Found(_VERDICTS[response.status], {})
+        if found.solved:
+            found.values.update(zip(self.part.domains, response.solution, strict=True))
+        return found
+
+
+_VERDICTS: dict[Any, Verdict] = {
+    sat.CpSolverStatus.OPTIMAL: "optimal",
+    sat.CpSolverStatus.FEASIBLE: "feasible",
+    sat.CpSolverStatus.INFEASIBLE: "infeasible",
+    sat.CpSolverStatus.UNKNOWN: "unknown",
+}
+
+
+def _too_large() -> TooLargeError:
+    return TooLargeError("The rules reach numbers too large for the solver. Narrow the domains.")
+
+
+def _listed(numbers: Iterable[int]) -> str:
+    return ",".join(map(str, numbers))
+
+
+def _text(constraint: Constraint, name: Callable[[int], str]) -> str:
+    kind, refs = constraint.kind, ",".join(map(name, constraint.refs))
+    if kind in ("bool_or", "at_most_one", "exactly_one"):
+        return f"constraints{{{kind}{{literals:[{refs}]}}}}"
+    if kind == "linear":
+        when = ",".join(map(name, constraint.when))
+        body = f"vars:[{refs}]coeffs:[{_listed(constraint.weights)}]"
+        body += f"domain:[{_listed(constraint.domain)}]"
+        return f"constraints{{enforcement_literal:[{when}]linear{{{body}}}}}"
+    if kind == "circuit":
+        tails, heads = _listed(constraint.weights[::2]), _listed(constraint.weights[1::2])
+        return f"constraints{{circuit{{tails:[{tails}]heads:[{heads}]literals:[{refs}]}}}}"
+    fields = ["exprs" if kind == "all_diff" else "target"] + ["exprs"] * (len(constraint.refs) - 1)
+    pairs = zip(fields, map(name, constraint.refs), strict=True)
+    return f"constraints{{{kind}{{{''.join(f'{f}{{vars:{v} coeffs:1}}' for f, v in pairs)}}}}}"

@@ -1,0 +1,127 @@
+"""Run attempts side by side, so that the result is that of running them one after another."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from random import Random
+
+from unwritten.solving.sat.engine import Attempt, CpSat, Engine, Found, Halt
+from unwritten.solving.sat.flat import Part
+
+_HEAD_START = 0.05
+"""Seconds before a second attempt at one part may start. Most parts need no second."""
+_UNKNOWN = Found("unknown", {})
+
+
+@dataclass(eq=False)
+class _Lane:
+    """The attempts at one part."""
+
+    engine: Engine
+    plan: Iterator[Attempt]
+    seeds: Random
+    started: deque[tuple[Future[Found], Halt]] = field(default_factory=deque)
+    spent: bool = False
+    found: Found | None = None
+
+    def settle(self, hurried: bool) -> None:
+        """Take the first answer in the order of the plan, or when hurried any that is there."""
+        while self.started and self.started[0][0].done() and self.found is None:
+            found = self.started.popleft()[0].result()
+            self.found = None if found.verdict == "unknown" else found
+        for found in (future.result() for future, _ in self.started if future.done()):
+            if self.found is None and (found.verdict == "infeasible" or (hurried and found.solved)):
+                self.found = found
+        if self.found is None and not self.started and (self.spent or hurried):
+            self.found = _UNKNOWN
+        if self.found is not None:
+            self.stop()
+
+    def stop(self) -> None:
+        while self.started:
+            future, halt = self.started.pop()
+            future.cancel()
+            halt()
+
+
+class Searcher:
+    """Where searches run, and the chance that they draw on."""
+
+    def __init__(
+        self, seed: int, solver: str | None = None, executor: Executor | None = None
+    ) -> None:
+        self.chance, self.executor = Random(str(seed)), executor
+        self.solver = None if solver == "ortools" else solver
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self.width = max(cores or 1, 8) if executor else min(cores or 1, 8)
+
+    def engine(self, part: Part) -> Engine:
+        if self.solver is None:
+            return CpSat(part)
+        from unwritten.solving.sat.others import OtherSolver
+
+        return OtherSolver(part, self.solver)
+
+    def race(
+        self, plans: Iterable[tuple[Engine, Iterable[Attempt]]], deadline: float
+    ) -> list[Found]:
+        """For each engine, what the first attempt that comes to anything comes to.
+
+        As soon as one part is infeasible, the others are left unknown.
+        """
+        lanes = [_Lane(e, iter(plan), Random(self.chance.random())) for e, plan in plans]
+        with ExitStack() as stack:
+            # The solver cannot hear Ctrl-C, so it never runs in the caller's thread.
+            executor = self.executor or stack.enter_context(ThreadPoolExecutor(self.width))
+            for lane in lanes:
+                stack.callback(lane.stop)
+            self._run(lanes, executor, deadline)
+        return [lane.found or _UNKNOWN for lane in lanes]
+
+    def _run(self, lanes: Sequence[_Lane], executor: Executor, deadline: float) -> None:
+        began = time.monotonic()
+        while lanes:
+            now = time.monotonic()
+            running = [f for lane in lanes for f, _ in lane.started if not f.done()]
+            while len(running) < self.width and now < deadline:
+                waiting = (lane for lane in lanes if not lane.spent)
+                lane = min(waiting, key=lambda lane: len(lane.started), default=None)
+                if lane is None or (lane.started and now < began + _HEAD_START):
+                    break
+                attempt = next(lane.plan, None)
+                if attempt is None:
+                    lane.spent = True
+                    continue
+                job = (
+                    lane.engine,
+                    attempt,
+                    lane.seeds.getrandbits(31),
+                    time.time() + deadline - now,
+                )
+                running.append(executor.submit(_attempt, *job, halt := Halt()))
+                lane.started.append((running[-1], halt))
+            if not any(lane.started and lane.started[0][0].done() for lane in lanes):
+                wait(running, _HEAD_START, FIRST_COMPLETED)
+            hurried = time.monotonic() >= deadline
+            for lane in lanes:
+                for _, halt in lane.started if hurried else ():
+                    halt()
+                lane.settle(hurried)
+                if lane.found and lane.found.verdict == "infeasible":
+                    return
+            lanes = [lane for lane in lanes if lane.found is None]
+
+
+def _attempt(engine: Engine, attempt: Attempt, seed: int, until: float, halt: Halt) -> Found:
+    """`until` is on the wall clock, which a worker on another machine shares."""
+    seconds = until - time.time()
+    found = engine.run(attempt, seed, seconds, halt) if seconds > 0 else _UNKNOWN
+    if attempt.binding:
+        return Found("feasible", found.values) if found.solved else _UNKNOWN
+    return found
