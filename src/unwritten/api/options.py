@@ -5,7 +5,8 @@ from __future__ import annotations
 import difflib
 import os
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, TypeAlias, TypedDict
+from datetime import date
+from typing import Any, Literal, TypeAlias, TypedDict
 
 from unwritten.formats.files import FilePath
 from unwritten.formats.options import ReadOptions
@@ -19,10 +20,21 @@ class Reading(TypedDict, total=False):
 
     data: Sources
     label: str | None
+    columns: str | Sequence[str]
+    ignore: str | Sequence[str]
+    decimal: str | None
     sheet: str | Sequence[str]
     range: str | None
     off: str | Sequence[str]
     inputs: str | Sequence[str]
+    columns: str | Sequence[str] | Mapping[str, str]
+    cells: Literal["codes", "names"] | None
+    dates: Literal["dmy", "mdy", "ymd"] | None
+    decimal: str | None
+    start: str | date | None
+    same: str | Sequence[str] | Mapping[str, str]
+    write_off: str | None
+    first_round: str | None
 
 
 def to_read_options(keywords: Mapping[str, Any]) -> ReadOptions:
@@ -30,7 +42,11 @@ def to_read_options(keywords: Mapping[str, Any]) -> ReadOptions:
     default = ReadOptions()
     given = {name: value for name, value in keywords.items() if value is not None}
     for name, value in given.items():
-        if isinstance(getattr(default, name), tuple):
+        if isinstance(value, Mapping) and name != "data":
+            given[name] = tuple(f"{left}={right}" for left, right in value.items())
+        elif isinstance(value, date):
+            given[name] = f"{value:%Y-%m-%d}"
+        elif isinstance(getattr(default, name), tuple):
             given[name] = tuple(value) if isinstance(value, list | tuple | set) else (value,)
     return ReadOptions(**given)
 

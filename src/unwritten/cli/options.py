@@ -70,14 +70,33 @@ reading = together(
     many("--data", "FILE", "A side table, whose first column names people or codes."),
     many("--sheet", "NAME", "The sheet to read."),
     click.option("--range", metavar="B3:AG22", help="The cells to read."),
+    click.option(
+        "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if 1,234 is in doubt."
+    ),
     many("--off", "CODE", "A code that means the same as an empty cell."),
     many("--inputs", "CODE", "A code that is entered beforehand and never generated (leave)."),
+    many(
+        "--columns", "ROLE=COLUMN", "Which holds the date, person, shift, role, round, home, away."
+    ),
+    click.option(
+        "--cells", type=click.Choice(["codes", "names"]), help="What the cells of a grid hold."
+    ),
+    click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read 01/02/03."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--start", metavar="DATE", help="The first day, if the sheet does not tell."),
+    many("--same", "NAME=OTHER", "Read one spelling of a name or code as another."),
+    click.option("--write-off", metavar="CODE", help="How to write a day off."),
+    click.option("--first-round", metavar="TEXT", help="How to write rounds: 'Matchday 1'."),
 )
 
-label = click.option(
-    "--label",
-    metavar="COLUMN[=GOOD]",
-    help="Each row is an example, and this column says whether it is good.",
+label = together(
+    click.option(
+        "--label",
+        metavar="COLUMN[=GOOD]",
+        help="Each row is an example, and this column says whether it is good.",
+    ),
+    many("--columns", "A,B,C", "With --label: the columns to learn from (all but identifiers)."),
+    many("--ignore", "A,B,C", "With --label: columns to leave out."),
 )
 
 learning = together(

@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
-from os import PathLike
+import re
+from typing import Any
+from typing import Literal
 
 from msgspec import Struct
+
+from unwritten.errors import InputError
+
+_ROLES = ("date", "person", "shift", "role", "round", "home", "away")
+_CHOICES = {"cells": ("codes", "names"), "dates": ("dmy", "mdy", "ymd"), "decimal": (".", ",")}
 
 
 class ReadOptions(Struct, frozen=True, omit_defaults=True):
     """Each field is a keyword of the API and an option of the command, under the same name."""
 
-    data: tuple[str | PathLike[str], ...] = ()
-    """Side tables."""
+    data: tuple[Any, ...] = ()
+    """Side tables: paths or DataFrames."""
     label: str | None = None
     """`COLUMN` or `COLUMN=GOOD`: the file holds records, one example a row."""
+    columns: tuple[str, ...] = ()
+    """The columns of records to learn from. By default, all but the identifiers."""
+    ignore: tuple[str, ...] = ()
+    """Columns of records to leave out."""
+    decimal: str | None = None
+    """The decimal mark, `.` or `,`, for a file that leaves it in doubt."""
     sheet: tuple[str, ...] = ()
     range: str | None = None
     """The cells to read, such as `B3:AG22`."""
@@ -21,3 +34,44 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
     """Codes that mean the same as an empty cell."""
     inputs: tuple[str, ...] = ()
     """Codes that people enter beforehand, and that are never generated."""
+    columns: tuple[str, ...] = ()
+    """What columns hold, each as `ROLE=COLUMN`, by heading or letter: `person=B,date=Datum`."""
+    cells: Literal["codes", "names"] | None = None
+    """Whether a grid's cells hold shifts or people."""
+    dates: Literal["dmy", "mdy", "ymd"] | None = None
+    """The order of day, month and year in dates such as 01/02/03."""
+    decimal: str | None = None
+    """The decimal mark, for numbers such as 1,234."""
+    start: str | None = None
+    """The date of the first day, for a sheet that does not tell."""
+    same: tuple[str, ...] = ()
+    """`NAME=OTHER`: the first is another spelling of the second."""
+    write_off: str | None = None
+    """How to write a day off in a sheet that shows none."""
+    first_round: str | None = None
+    """How to write the first round of a league that shows none: `Matchday 1`."""
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise InputError(f"--{name} is {' or '.join(choices)}, not {value}.")
+
+    def roles(self) -> dict[str, str]:
+        """For each role in `columns`, the column."""
+        parts = [part for text in self.columns for part in re.split(r",(?=[^,=]*=)", text)]
+        roles = {role.lower(): name for role, name in _pairs(parts, "--columns", "person=B")}
+        for role in roles.keys() - set(_ROLES):
+            raise InputError(f"--columns knows the roles {', '.join(_ROLES)}, and not {role}.")
+        return roles
+
+    def aliases(self) -> dict[str, str]:
+        """For each spelling in `same`, the name that it stands for."""
+        return dict(_pairs(self.same, "--same", "Wiliam=William"))
+
+
+def _pairs(texts: list[str] | tuple[str, ...], option: str, example: str) -> list[tuple[str, str]]:
+    pairs = [(left.strip(), right.strip()) for left, _, right in (t.partition("=") for t in texts)]
+    for text, pair in zip(texts, pairs, strict=True):
+        if not all(pair):
+            raise InputError(f"{option} takes a pair such as {example}, not {text}.")
+    return pairs

@@ -34,7 +34,7 @@ def rank(
     costs: float | Reals = 1.0,
     margins: Reals | None = None,
 ) -> Ranking:
-    """Minimise `costs . |w| + slack . shortfalls`, where each better row should outscore each worse.
+    """Minimise `costs . |w| + slack . shortfalls`, where better rows should outscore worse ones.
 
     The rows are any real features. A pair must differ in score by `margins[better, worse]`, or
     by 1 if there are none, less the shortfalls of its two examples. `slack` is one price for all

@@ -12,7 +12,7 @@ BITS = 8
 
 
 class Products:
-    """Exact where a factor is whole. Otherwise no true solution is lost, and `pin` makes it exact."""
+    """Exact where a factor is whole. Otherwise no solution is lost, and `pin` makes it exact."""
 
     def __init__(self, problem: Problem, widths: dict[int, float]) -> None:
         self.problem, self.widths = problem, widths

@@ -1,0 +1,123 @@
+"""Find the header of a table of records, and the rows that hold them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from unwritten import limits
+from unwritten.errors import InputError, TooLargeError
+from unwritten.evaluation.wording import listed_briefly
+from unwritten.formats.tables import OPEN, Cell, Table, column_letters, key_of, text_of
+from unwritten.formats.tables.table import column_number
+
+_HEADER_WITHIN = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Where the records of one sheet stand."""
+
+    table: Table
+    header: int
+    columns: dict[str, int]
+    """The position of each column, under the key of its name."""
+    rows: list[int]
+    notes: tuple[str, ...]
+
+    def name(self, key: str) -> str:
+        return text_of(self.table.rows[self.header][self.columns[key]])
+
+    @cached_property
+    def row_names(self) -> tuple[str, ...]:
+        return tuple(f"row {row + 1}" for row in self.rows)
+
+    def cells(self, key: str) -> list[Cell]:
+        rows, column = self.table.rows, self.columns[key]
+        return [rows[row][column] for row in self.rows]
+
+    def place(self, key: str, record: int) -> str:
+        return self.table.place(self.rows[record], self.columns[key])
+
+    def listing(self) -> str:
+        return listed_briefly([self.name(key) for key in self.columns], 20)
+
+
+def layout_of(table: Table, wanted: Collection[str], area: str | None) -> Layout:
+    """The header is the first row that has most of the `wanted` keys, and then most cells."""
+    rows, columns = _window(table, area)
+
+    def filled(row: int) -> list[int]:
+        return [c for c in columns if text_of(table.rows[row][c])]
+
+    def merit(row: int) -> tuple[int, int]:
+        keys = [key_of(table.rows[row][c]) for c in filled(row)]
+        words = sum(any(map(str.isalpha, key)) for key in keys)
+        return len({*keys} & {*wanted}), min(words, 2) if wanted else words
+
+    if not (top := rows[:_HEADER_WITHIN]):
+        raise InputError(f"{table.source} holds nothing in {area}.")
+    header = max(top, key=merit)
+    named = _named(table, header, filled(header))
+    titles = [table.rows[header][c] for c in named.values()]
+    body, remarks = [], []
+    for row in rows[rows.index(header) + 1 :]:
+        cells = [table.rows[row][c] for c in named.values()]
+        if _is_remark(cells):
+            remarks.append(f"row {row + 1}")
+        elif cells != titles and any(map(text_of, cells)):
+            body.append(row)
+    nameless = [
+        column_letters(c)
+        for c in columns
+        if c not in named.values() and any(text_of(table.rows[row][c]) for row in body)
+    ]
+    return Layout(table, header, named, body, tuple(_notes(table, remarks, nameless)))
+
+
+def _window(table: Table, area: str | None) -> tuple[range, range]:
+    rows, columns = range(len(table.rows)), range(table.width)
+    if area is None:
+        return rows, columns
+    corners = re.fullmatch(r"([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})", area.strip().upper())
+    if corners is None:
+        raise InputError(f"A range is written like B3:H200, not {area}.")
+    left, top, right, bottom = corners.groups()
+    return (
+        rows[max(int(top) - 1, 0) : int(bottom)],
+        columns[column_number(left) : column_number(right) + 1],
+    )
+
+
+def _named(table: Table, header: int, columns: list[int]) -> dict[str, int]:
+    if len(columns) > limits.RECORD_COLUMNS:
+        raise TooLargeError(
+            f"{table.source} has {len(columns):,} columns, and a table of records may have "
+            f"{limits.RECORD_COLUMNS}. Choose some with --range."
+        )
+    named: dict[str, int] = {}
+    for column in columns:
+        title = table.rows[header][column]
+        if (first := named.setdefault(key_of(title), column)) != column:
+            raise InputError(
+                f"{table.source}: columns {column_letters(first)} and {column_letters(column)} "
+                f'are both called "{text_of(title)}". Give each column a name of its own in one '
+                "row above the records."
+            )
+    return named
+
+
+def _is_remark(cells: list[Cell]) -> bool:
+    """A line of words alone in a row of a wider table, such as a footnote."""
+    if len(cells) < 3 or cells[1] != "" or any(cell != "" for cell in cells[2:]):
+        return False
+    return len(text_of(cells[0]).replace(OPEN, "").split()) > 1
+
+
+def _notes(table: Table, remarks: list[str], nameless: list[str]) -> Iterator[str]:
+    if remarks:
+        yield f"{table.source}: skipped as remarks: {listed_briefly(remarks)}."
+    if nameless:
+        yield f"{table.source}: left out for want of a name: column {listed_briefly(nameless)}."

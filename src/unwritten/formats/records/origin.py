@@ -1,0 +1,49 @@
+"""The way back from answers into the table that the records came from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from unwritten.data.arrays import Array
+from unwritten.data.examples import Examples
+from unwritten.data.instance import Variable
+from unwritten.data.naming import shown_value
+from unwritten.formats.tables import Cell, Spot, Table, write_table
+
+
+@dataclass(frozen=True, eq=False)
+class RecordsOrigin:
+    """`rows` and the columns of `values` run over the examples in the order of the instance."""
+
+    table: Table
+    variables: tuple[Variable, ...]
+    columns: list[int]
+    rows: list[int]
+    values: Array
+    """What the table holds, with NaN for open cells."""
+
+    def locate(self, cell: int, example: int) -> str | None:
+        return self.table.address(self.rows[example], self.columns[cell])
+
+    def write(self, answers: Examples, suffix: str) -> list[bytes]:
+        """One file for each round of answers. Cells that keep their value keep their spelling."""
+        count = len(self.rows)
+        rounds = (range(first, first + count) for first in range(0, len(answers), count))
+        return [write_table(self.table, self._changes(answers.select(r)), suffix) for r in rounds]
+
+    def _changes(self, answers: Examples) -> dict[Spot, Cell]:
+        changed = answers.values != self.values
+        if answers.open is not None:
+            changed &= ~answers.open
+        return {
+            (self.rows[example], self.columns[cell]): self._cell(cell, answers, example)
+            for cell, example in np.argwhere(changed).tolist()
+        }
+
+    def _cell(self, cell: int, answers: Examples, example: int) -> Cell:
+        value = shown_value(self.variables[cell], answers.values[cell, example])
+        if self.table.dialect is None and value in ("True", "False"):
+            return value == "True"
+        return value

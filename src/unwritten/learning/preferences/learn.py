@@ -1,0 +1,97 @@
+"""From labelled records to a theory: a weighted program, its threshold and its accuracy."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from unwritten.data.instance import Instance
+from unwritten.errors import InputError
+from unwritten.evaluation.wording import counted, listed_briefly
+from unwritten.language.trees import symbols_in
+from unwritten.learning.preferences.encoding import Encoding
+from unwritten.learning.preferences.options import ProgramOptions
+from unwritten.learning.preferences.program import Mask
+from unwritten.learning.preferences.records import Records, unlabelled
+from unwritten.learning.preferences.sentences import preferences_of
+from unwritten.learning.preferences.structure import fit_and_measure, fit_program
+from unwritten.theory import Theory
+
+SPARE_ROWS = 0.05
+"""Up to this share of the rows are left out for their gaps without asking if those matter."""
+
+
+def learn_program(instances: Sequence[Instance], options: ProgramOptions) -> Theory:
+    """The sparse program that tells the solutions of these instances from their non-solutions."""
+    everything = Records.of(instances)
+    where = listed_briefly([instance.source for instance in instances], 3)
+    _require_both_labels(everything, f"Every labelled row of {where}")
+    records, notes = _without_gaps(everything, options)
+    _require_both_labels(records, f"Every row of {where} that has no empty cell")
+    encoding = Encoding.of(records.variables, records.table)
+    sample = encoding.sample(records.table, records.good)
+    fit = fit_and_measure(sample, options)
+    notes = [*unlabelled(instances), *notes, *records.oddities()]
+    if not fit.program.terms:
+        verdict = "good" if fit.program.threshold <= 0 else "bad"
+        notes.append(f"Nothing in the columns explains the labels, so all rows count as {verdict}.")
+    training: dict[str, Any] = {
+        "examples": len(sample),
+        "method": options.method,
+        "accuracy": round(1 - fit.program.errors(sample) / len(sample), 6),
+        "notes": notes,
+    }
+    if fit.held_out_rows:
+        training["held_out_accuracy"] = round(1 - fit.held_out_errors / fit.held_out_rows, 6)
+        training["held_out_rows"] = fit.held_out_rows
+    else:
+        notes.append("There are too few rows to hold some out, so the accuracy is unknown.")
+    return Theory(
+        everything.signature(),
+        preferences=preferences_of(fit.program, encoding, sample),
+        threshold=float(fit.program.threshold),
+        training=training,
+    )
+
+
+def _require_both_labels(records: Records, subject: str) -> None:
+    if records.good.all() or not records.good.any():
+        verdict = "good" if records.good.any() else "bad"
+        raise InputError(f"{subject} is {verdict}. Learning needs both good and bad rows.")
+
+
+def _without_gaps(records: Records, options: ProgramOptions) -> tuple[Records, list[str]]:
+    """The complete rows. A column with many gaps goes instead of its rows, unless it matters."""
+    gaps, notes = records.gaps, []
+    columns = ~gaps.all(axis=0)
+    if gaps[:, columns].any(axis=1).mean() > SPARE_ROWS:
+        stated = records.take(np.ones(len(gaps), dtype=bool), columns)
+        columns[columns] = ~stated.gaps.any(axis=0) | _telling(stated, options)
+    if not columns.all():
+        names = records.columns_called(~columns)
+        notes.append(f"Left out, as having empty cells and no bearing on the label: {names}.")
+    rows = ~gaps[:, columns].any(axis=1)
+    if not rows.any() or not columns.any():
+        raise InputError(
+            f"Too many cells are empty to learn from, in {records.columns_called(gaps.any(0))}. "
+            "Fill them in, or leave out a column with --ignore."
+        )
+    if not rows.all():
+        names = listed_briefly([records.names[row] for row in np.flatnonzero(~rows)])
+        notes.append(
+            f"Left out {counted(int((~rows).sum()), 'row')} with an empty or open cell in "
+            f"{records.columns_called(gaps.any(axis=0) & columns)}: {names}."
+        )
+    return records.take(rows, columns), notes
+
+
+def _telling(records: Records, options: ProgramOptions) -> Mask:
+    """The columns that a program uses once each gap holds a middling value of its column."""
+    middling = np.nanquantile(records.table, 0.5, axis=0, method="lower")
+    filled = replace(records, table=np.where(records.gaps, middling, records.table))
+    encoding = Encoding.of(filled.variables, filled.table)
+    sample = encoding.sample(filled.table, filled.good)
+    preferences = preferences_of(fit_program(sample, options), encoding, sample)
+    used = {name for preference in preferences for name in symbols_in(preference.term)}
+    return np.array([variable.name in used for variable in records.variables], dtype=bool)
