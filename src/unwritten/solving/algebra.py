@@ -27,6 +27,13 @@ def is_known(value: object) -> TypeGuard[Known]:
     return isinstance(value, _NUMBERS)
 
 
+def require_room(terms: int) -> None:
+    if terms > limits.SOLVER_TERMS:
+        raise TooLargeError(
+            f"Written out for a solver, the model has more than {limits.SOLVER_TERMS:,} terms."
+        )
+
+
 class Algebra(ABC, Generic[T]):
     """Builds terms of the type `T`.
 
@@ -40,10 +47,7 @@ class Algebra(ABC, Generic[T]):
     def spend(self, terms: int) -> None:
         """Called before that many terms are written."""
         self.terms += terms
-        if self.terms > limits.SOLVER_TERMS:
-            raise TooLargeError(
-                f"Written out for a solver, the model has more than {limits.SOLVER_TERMS:,} terms."
-            )
+        require_room(self.terms)
 
     @abstractmethod
     def cell(self, cell: int) -> T | Known:

@@ -12,3 +12,9 @@ class OutOfTimeError(Exception):
 def watch(deadline: float) -> None:
     if time.monotonic() >= deadline:
         raise OutOfTimeError
+
+
+def share_of(deadline: float, share: float) -> float:
+    """The moment at which that share of the time that is left will have passed."""
+    now = time.monotonic()
+    return now + (deadline - now) * share

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import TypeAlias
@@ -27,6 +27,10 @@ def exact(number: float) -> Exact:
     return _simplest(number) if isinstance(number, float) else int(number)
 
 
+def magnitude(numbers: Iterable[Exact]) -> Exact:
+    return max((max(number, -number) for number in numbers), default=0)
+
+
 def whole_multiples(numbers: Sequence[Exact]) -> tuple[list[int], Exact]:
     """The numbers times one positive factor, and the factor.
 
@@ -35,7 +39,7 @@ def whole_multiples(numbers: Sequence[Exact]) -> tuple[list[int], Exact]:
     factor: Exact = math.lcm(*(number.denominator for number in numbers))
     if factor == 1:
         return list(map(int, numbers)), 1
-    largest = max(map(abs, numbers))
+    largest = magnitude(numbers)
     if factor * largest > _FINEST * 1000:
         factor = Fraction(_FINEST) / largest
     return [round(number * factor) for number in numbers], factor

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -29,7 +28,7 @@ def sample(
     seconds, so one seed always gives the same. The first search that fails ends the drawing.
     """
     options = keeping(given_of(instance), choices(instance, inputs=True))
-    problem = Formulation(instance, options, Searcher(seed), math.inf)
+    problem = Formulation(instance, options, Searcher(seed))
     constraints = [c for formula in formulas for c in problem.require(problem.places(formula))]
     engines = problem.engines(constraints)
     found: list[Column] = []

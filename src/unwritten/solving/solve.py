@@ -1,37 +1,246 @@
-"""`solve` and `repair`."""
+"""`solve` and `repair`: from an instance's drafts to answers that the evaluator accepts."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
 
+from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance
-from unwritten.evaluation.binding import bind
-from unwritten.solving.drafts import Draft, choices, examples_of, given_of, keeping
-from unwritten.solving.outcome import Outcome, SolveOptions
-from unwritten.solving.sat.formulation import Formulation
+from unwritten.data.naming import cell_name, shown_value
+from unwritten.errors import InputError, UnwrittenError
+from unwritten.evaluation.binding import bind, blaming
+from unwritten.evaluation.scope import Scope
+from unwritten.evaluation.verdicts import Verdicts
+from unwritten.evaluation.wording import counted, listed_briefly
+from unwritten.language.runs import spell_out_runs
+from unwritten.solving.algebra import require_room
+from unwritten.solving.boundary import boundary_of
+from unwritten.solving.clock import OutOfTimeError, share_of
+from unwritten.solving.completion import Completion
+from unwritten.solving.conflicts import find_conflict
+from unwritten.solving.drafts import Draft, choices, entered, examples_of, given_of, keeping
+from unwritten.solving.outcome import Change, Outcome, SolveOptions
+from unwritten.solving.sat.formulation import Answer, Column, Formulation
 from unwritten.solving.sat.search import Searcher
+from unwritten.solving.sat.terms import Value
+from unwritten.solving.unroll import terms_in
+from unwritten.solving.variety import Variety
 from unwritten.theory import Theory
+
+_SHARE_BEFORE_RELAXING = 0.5
+_SHARE_FOR_CONFLICT = 0.5
 
 
 def solve(theory: Theory, instance: Instance, options: SolveOptions) -> Outcome:
+    """Complete each draft: all first answers, then all second ones, and so on."""
     instance = bind(theory, instance)
-    if theory.threshold is not None or any(v.real for v in instance.variables):
+    if _is_linear(theory, instance):
         from unwritten.solving.linear import solve_linear
 
         return solve_linear(theory, instance, options)
-    draft = next(examples_of(instance)) if instance.drafts else given_of(instance)
-    draft = Draft(draft.values, draft.open | options.fresh)
-    domains = keeping(draft, choices(instance))
-    problem = Formulation(instance, domains, Searcher(options.seed), options.deadline)
-    rules = [c for r in theory.rules for c in problem.require(problem.places(r.formula))]
-    columns = []
-    while len(columns) < options.n:
-        answer = problem.find(problem.engines(rules))
-        if answer.column is None:
-            break
-        columns.append(answer.column)
-        rules += problem.unlike(answer.column, 1)
-    if not columns:
-        return Outcome("infeasible" if answer.verdict == "infeasible" else "timeout")
-    return Outcome("solved", Examples(np.array(columns, instance.dtype).T))
+    return _Session(theory, instance, options).solve()
+
+
+def repair(theory: Theory, instance: Instance, options: SolveOptions) -> Outcome:
+    """Make each example valid by changing the fewest cells. Open cells are filled in freely."""
+    instance = bind(theory, instance)
+    if _is_linear(theory, instance):
+        from unwritten.solving.linear import repair_linear
+
+        return repair_linear(theory, instance, options)
+    return _Session(theory, instance, options).repair()
+
+
+def _is_linear(theory: Theory, instance: Instance) -> bool:
+    records = theory.threshold is not None or theory.reading.get("layout") == "records"
+    return records or any(variable.real for variable in instance.variables)
+
+
+class _Session:
+    def __init__(self, theory: Theory, instance: Instance, options: SolveOptions) -> None:
+        self.theory, self.instance, self.options = theory, instance, options
+        name = options.minimize or options.maximize
+        if name is not None and name not in instance.named:
+            raise InputError(
+                f"There is no variable {name}. There are: {', '.join(instance.named)}."
+            )
+        self.aimed = [] if name is None else instance.cells_of(name).ravel().tolist()
+        self._require_room()
+        self.searcher = Searcher(options.seed, options.solver, options.executor)
+        self.choices = choices(instance)
+        formulas = [rule.formula for rule in (*theory.rules, *theory.habits)]
+        self.boundary = boundary_of(instance, options.after, formulas) if options.after else None
+        self.notes = list(self.boundary.notes) if self.boundary else []
+
+    def _require_room(self) -> None:
+        theory, terms = self.theory, 0
+        sentences = {f"rule {k + 1}": rule.formula for k, rule in enumerate(theory.rules)}
+        sentences |= {f"preference {k + 1}": p.term for k, p in enumerate(theory.preferences)}
+        for name, sentence in sentences.items():
+            with blaming(self.instance, name):
+                terms += terms_in(spell_out_runs(sentence), Scope(self.instance))
+                require_room(terms)
+
+    def solve(self) -> Outcome:
+        options, drafts = self.options, self._drafts()
+        wanted, varieties = options.n * len(drafts), list[Variety]()
+        for number, draft in enumerate(drafts):
+            if draft.strays and not options.relax:
+                return self._outcome(Outcome("infeasible"), self._about_strays(draft))
+            try:
+                problem = self._formulation(draft)
+                sign = 1 if options.minimize else -1
+                aim = [(sign, problem.terms.cell(cell)) for cell in self.aimed]
+                completion = Completion(self.theory, problem, aim)
+            except OutOfTimeError:
+                return self._outcome(Outcome("timeout"))
+            limit = share_of(options.deadline, _SHARE_BEFORE_RELAXING if options.relax else 1)
+            answer = completion.answer(deadline=limit, share=1 / (wanted - number))
+            if answer.column is None:
+                failure = self._failure(completion, answer, number)
+                if failure.status != "solved":
+                    return self._outcome(failure)
+                answer = Answer("feasible", failure.answers.values[:, 0].tolist())
+            varieties.append(Variety(completion, [answer.column or []]))
+        columns = [variety.columns[0] for variety in varieties]
+        for count in range(1, options.n):
+            for variety in varieties:
+                if len(variety.columns) == count and variety.add(1 / (wanted - len(columns))):
+                    columns.append(variety.columns[-1])
+        for draft, variety in zip(drafts, varieties, strict=True):
+            self.notes += self._about(draft, variety)
+        return self._outcome(Outcome("solved", self._checked(columns)))
+
+    def repair(self) -> Outcome:
+        instance, drafts = self.instance, list(examples_of(self.instance))
+        valid = self._valid(np.column_stack([draft.values for draft in drafts]))
+        columns: list[Column] = [draft.values.tolist() for draft in drafts]
+        broken = [k for k, draft in enumerate(drafts) if draft.open.any() or not valid[k]]
+        for done, number in enumerate(broken):
+            try:
+                completion = self._mending(drafts[number])
+            except OutOfTimeError:
+                return self._outcome(Outcome("timeout"))
+            options = completion.problem.options
+            near = [
+                v if v in own else own[0] for v, own in zip(columns[number], options, strict=True)
+            ]
+            answer = completion.answer(share=1 / (len(broken) - done), near=near)
+            if answer.column is None:
+                return self._outcome(self._failure(completion, answer, number))
+            columns[number] = answer.column
+            if not completion.proven:
+                self.notes.append("Fewer changes may do: the search ended before it could tell.")
+        changes = [c for k in broken for c in _changes(instance, k, drafts[k], columns[k])]
+        return self._outcome(Outcome("solved", self._checked(columns), changes=tuple(changes)))
+
+    def _drafts(self) -> list[Draft]:
+        instance, fresh = self.instance, self.options.fresh
+        drafts = list(examples_of(instance)) if instance.drafts else []
+        if fresh and not drafts and instance.given is not None:
+            self.notes.append("The given cells are part of the instance, so --fresh keeps them.")
+        drafts = [Draft(d.values, ~entered(instance, d)) if fresh else d for d in drafts]
+        return drafts or [given_of(instance)]
+
+    def _formulation(self, draft: Draft) -> Formulation:
+        options, deadline = keeping(draft, self.choices), self.options.deadline
+        return Formulation(self.instance, options, self.searcher, deadline, self.boundary)
+
+    def _mending(self, draft: Draft) -> Completion:
+        """Given cells and input codes stay. Any other cell may change, at a price."""
+        given, inputs = given_of(self.instance), entered(self.instance, draft)
+        values = np.where(given.open, draft.values, given.values)
+        problem = self._formulation(Draft(values, given.open & ~inputs))
+        changes: Value = problem.distance(
+            draft.values.tolist(), np.flatnonzero(~draft.open).tolist()
+        )
+        # Habits and preferences only guide what goes into open cells.
+        theory = (
+            self.theory if draft.open.any() else Theory(self.theory.signature, self.theory.rules)
+        )
+        return Completion(theory, problem, [(1, changes)])
+
+    def _failure(self, completion: Completion, answer: Answer, example: int) -> Outcome:
+        """Why there is no answer, and with `relax` what comes nearest, which may yet be valid."""
+        options, outcome = self.options, Outcome("timeout")
+        if answer.culprit:
+            limit = share_of(options.deadline, _SHARE_FOR_CONFLICT if options.relax else 1)
+            conflict = find_conflict(completion, answer.culprit, self.choices, limit)
+            outcome = Outcome("infeasible", conflict=replace(conflict, example=example))
+            if not conflict.minimal:
+                self.notes.append(
+                    "Some of these may have no part in it: time was too short to tell."
+                )
+            if options.after and self.boundary:
+                formulas = (self.theory.rules[k].formula for k in conflict.rules)
+                if any(any(self.boundary.crossing(formula)) for formula in formulas):
+                    self.notes.append(f"These rules also reach over from {options.after.source}.")
+        if options.relax:
+            with suppress(OutOfTimeError):
+                values = np.array([completion.least_bad()], self.instance.dtype).T
+                status = "solved" if self._valid(values)[0] else outcome.status
+                outcome = replace(outcome, status=status, answers=Examples(values))
+        return outcome
+
+    def _valid(self, values: Array) -> Array:
+        valid = Verdicts(self.theory, self.instance, Examples(values)).valid
+        if boundary := self.boundary:
+            rules = self.theory.rules
+            valid &= [all(boundary.holds(r.formula, column) for r in rules) for column in values.T]
+        return valid
+
+    def _checked(self, columns: Sequence[Column]) -> Examples:
+        values = np.array(columns, self.instance.dtype).T.copy()
+        if not self._valid(values).all():
+            raise UnwrittenError(
+                f"The solver's answer to {self.instance.source} breaks a rule, so it was not used. "
+                "If a rule has factors with more than nine digits, round them."
+            )
+        return Examples(values)
+
+    def _outcome(self, outcome: Outcome, *notes: str) -> Outcome:
+        return replace(outcome, notes=tuple(dict.fromkeys([*self.notes, *notes])))
+
+    def _about_strays(self, draft: Draft) -> str:
+        cells = [f"{cell_name(self.instance, k)} holds {text}" for k, text in draft.strays.items()]
+        remedy = " Put ? there, name a code for leave with --inputs, or use repair."
+        return (
+            f"The model does not allow these values: {listed_briefly(cells)}."
+            f"{remedy if self.instance.drafts else ''}"
+        )
+
+    def _about(self, draft: Draft, variety: Variety) -> Iterator[str]:
+        found, completion = len(variety.columns), variety.completion
+        if draft.strays:
+            yield f"{self._about_strays(draft)} They were decided anew."
+        if not draft.open.any():
+            hint = " Mark cells with ?, or use --fresh." if self.instance.drafts else ""
+            yield f"No cell is open, so there was nothing to decide.{hint}"
+        elif found < self.options.n:
+            few = counted(found, "solution")
+            yield (
+                f"There is no more than {few}."
+                if variety.exhausted
+                else f"Time ran out after {few}."
+            )
+        if found > 1 and variety.close:
+            yield "Some solutions are much alike: none that differ more were found."
+        if not completion.proven:
+            name = self.options.minimize or self.options.maximize
+            yield f"This is the best {name} that was found. There may be a better one."
+        if dropped := len(completion.habits.dropped):
+            yield f"{counted(dropped, 'habit')} of the examples could not be kept everywhere."
+
+
+def _changes(instance: Instance, example: int, draft: Draft, column: Column) -> Iterator[Change]:
+    for cell in np.flatnonzero((draft.values != column) | draft.open).tolist():
+        variable, _ = instance.position(cell)
+        before = "?" if draft.open[cell] else shown_value(variable, draft.values[cell])
+        yield Change(
+            example, cell, draft.strays.get(cell, before), shown_value(variable, column[cell])
+        )

@@ -36,10 +36,10 @@ from unwritten.language.nodes import (
     Var,
 )
 from unwritten.language.runs import spell_out_runs
-from unwritten.language.trees import is_fixed
+from unwritten.language.trees import children, is_fixed
 from unwritten.solving.algebra import Algebra, Known, is_known
 
-__all__ = ["Algebra", "Known", "is_known", "unroll", "unroll_rows", "unroll_rule"]
+__all__ = ["Algebra", "Known", "is_known", "terms_in", "unroll", "unroll_rows", "unroll_rule"]
 
 T = TypeVar("T")
 
@@ -62,6 +62,19 @@ def unroll_rows(
 ) -> list[T | Known]:
     """A sentence without runs, in each row of a scope. `cell` stands in for the algebra's own."""
     return _Walk(algebra, cell or algebra.cell).rows(node, scope)
+
+
+def terms_in(node: Node, scope: Scope) -> int:
+    """How many cells a sentence without runs reads in all rows, found without writing it out."""
+    if is_fixed(node) or not scope.size:
+        return 0
+    match node:
+        case Fold(_, body, loops, guard):
+            return terms_in(body, scope.enter(loops, guard).inner)
+        case Lex(left, right, loop):
+            return sum(terms_in(side, scope.enter((loop,)).inner) for side in (left, right))
+    own = scope.size if isinstance(node, Var | Member) else 0
+    return own + sum(terms_in(child, scope) for child in children(node))
 
 
 class _Walk:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from unwritten.solving.algebra import Known
+from unwritten.solving.algebra import Known, require_room
 from unwritten.solving.fractions import Exact, exact
 from unwritten.solving.sat.flat import Assignment, Constraint, Flat, intervals
 from unwritten.solving.sat.terms import Options, Table
@@ -31,6 +31,7 @@ class Cells:
                 second = self.flat.variable()
                 literals = [~second, second]
             else:
+                require_room(len(self.flat.domains) + len(self.options[cell]))
                 literals = [self.flat.variable() for _ in self.options[cell]]
                 meaning = [Constraint("exactly_one", literals)]
                 self.flat.definitions.update(dict.fromkeys(literals, meaning))
@@ -114,12 +115,16 @@ class Cells:
                 column.append(start[cell])
         return column
 
-    def hint(self, column: Sequence[int]) -> Assignment:
-        """The values that the variables made so far have in an example."""
-        values = {integer: column[cell] for cell, integer in self._integers.items()}
-        for cell, literals in self._booleans.items():
-            pairs = zip(literals, self.options[cell], strict=True)
-            values.update((b, int(option == column[cell])) for b, option in pairs if b >= 0)
+    def hint(self, cells: Iterable[tuple[int, int]]) -> Assignment:
+        """The values that the variables made so far have, where these cells have these values."""
+        values = {}
+        for cell, value in cells:
+            if cell in self._integers:
+                values[self._integers[cell]] = value
+            if literals := self._booleans.get(cell):
+                values.update(dict.fromkeys(literals[len(literals) == 2 :], 0))
+                if (taken := literals[self.options[cell].index(value)]) >= 0:
+                    values[taken] = 1
         return values
 
 

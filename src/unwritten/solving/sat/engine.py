@@ -108,7 +108,7 @@ class CpSat:
         parameters.max_time_in_seconds = seconds
         parameters.fix_variables_to_their_hinted_value = attempt.binding
         parameters.catch_sigint_signal = False
-        solver = sat.SolveWrapper()
+        solver: Any = sat.SolveWrapper()
         solver.set_parameters(parameters)
         halt.attach(solver.stop_search)
         response = solver.solve(model)

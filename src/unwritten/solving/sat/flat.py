@@ -8,6 +8,8 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from unwritten.solving.clock import watch
+
 Kind: TypeAlias = Literal[
     "bool_or", "at_most_one", "exactly_one", "linear", "all_diff", "lin_max", "int_prod", "circuit"
 ]
@@ -65,7 +67,7 @@ class Flat:
         self.definitions.setdefault(variable, []).extend(constraints)
 
     def parts(
-        self, constraints: Iterable[Constraint], objective: Objective | None = None
+        self, constraints: Iterable[Constraint], objective: Objective | None, deadline: float
     ) -> list[Part]:
         """The model of these constraints, split into parts that can be solved one by one."""
         objective = objective or {}
@@ -83,7 +85,9 @@ class Flat:
 
         for variable in objective:
             meet(variable, [])
-        for constraint in pending:
+        for number, constraint in enumerate(pending):
+            if not number % 1024:
+                watch(deadline)
             group: list[int] = []
             for ref in (*constraint.refs, *constraint.when):
                 other = group_of.get(ref)

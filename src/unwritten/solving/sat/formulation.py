@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from random import Random
 from typing import NamedTuple
 
 from unwritten.data.instance import Instance
 from unwritten.language.nodes import Node
+from unwritten.solving.boundary import Boundary
+from unwritten.solving.fractions import whole_multiples
 from unwritten.solving.sat import plans
-from unwritten.solving.sat.encoding import Encoding
-from unwritten.solving.sat.engine import Engine, Verdict
-from unwritten.solving.sat.flat import Constraint, Part
+from unwritten.solving.sat.encoding import Encoding, Linear, combine
+from unwritten.solving.sat.engine import Engine, Found, Verdict
+from unwritten.solving.sat.flat import Assignment, Constraint, Objective, Part
+from unwritten.solving.sat.improving import improve
 from unwritten.solving.sat.search import Searcher
+from unwritten.solving.sat.shortfall import shortfall
 from unwritten.solving.sat.terms import Options, Value
+from unwritten.solving.starts import symmetric_starts
 from unwritten.solving.unroll import unroll_rule
 
 Column = list[int]
 """A value for every cell."""
+
+_FINEST_WEIGHT = 10**6
 
 
 class Answer(NamedTuple):
@@ -33,28 +41,54 @@ class Formulation:
     """One instance whose cells have these options."""
 
     def __init__(
-        self, instance: Instance, options: Sequence[Options], searcher: Searcher, deadline: float
+        self,
+        instance: Instance,
+        options: Sequence[Options],
+        searcher: Searcher,
+        deadline: float = math.inf,
+        boundary: Boundary | None = None,
     ) -> None:
         self.instance, self.options, self.searcher = instance, options, searcher
-        self.encoding, self.deadline = Encoding(options, deadline), deadline
+        self.deadline, self.boundary = deadline, boundary
+        self.encoding = Encoding(options, deadline)
         self.terms = self.encoding.terms
 
     def places(self, formula: Node) -> list[Value]:
-        return list(unroll_rule(formula, self.instance, self.terms))
+        crossing = self.boundary.places(formula, self.terms) if self.boundary else []
+        return [*unroll_rule(formula, self.instance, self.terms), *crossing]
 
     def require(self, places: Iterable[Value]) -> list[Constraint]:
         return [constraint for place in places for constraint in self.encoding.require(place)]
-
-    def unlike(self, column: Column, distance: int) -> list[Constraint]:
-        """Constraints that make that many cells differ from an example."""
-        return self.require([self.terms.relate(">=", self.distance(column), distance)])
 
     def distance(self, column: Column, cells: Iterable[int] | None = None) -> Value:
         terms, counted = self.terms, range(len(column)) if cells is None else cells
         return terms.total([terms.relate("!=", terms.cell(k), column[k]) for k in counted])
 
-    def engines(self, constraints: Iterable[Constraint]) -> list[Engine]:
-        return [self.searcher.engine(part) for part in self.encoding.flat.parts(constraints)]
+    def unlike(self, column: Column, distance: int) -> list[Constraint]:
+        """Constraints that make that many cells differ from an example."""
+        return self.require([self.terms.relate(">=", self.distance(column), distance)])
+
+    def objective(self, costs: Iterable[tuple[float, Value]]) -> Objective:
+        """A weighted sum of terms. Weights that are not whole keep six digits."""
+        pairs = list(costs)
+        weights = [weight for weight, _ in pairs]
+        if any(weight % 1 for weight in weights):
+            scale = _FINEST_WEIGHT / max(map(abs, weights))
+            weights = [weight * scale for weight in weights]
+        linears = (self.encoding.linear(term) for _, term in pairs)
+        return _objective(combine(*zip(map(round, weights), linears, strict=True)))
+
+    def shortfall(self, places: Iterable[Value]) -> Objective:
+        return _objective(combine(*((1, shortfall(self.encoding, place)) for place in places)))
+
+    def engines(
+        self, constraints: Iterable[Constraint], objective: Objective | None = None
+    ) -> list[Engine]:
+        parts = self.encoding.flat.parts(constraints, objective, self.deadline)
+        return list(map(self.searcher.engine, parts))
+
+    def drawn(self) -> Column:
+        return list(map(self.searcher.chance.choice, self.options))
 
     def find(
         self,
@@ -64,11 +98,10 @@ class Formulation:
         near: Column | None = None,
     ) -> Answer:
         """Any solution. The search sets out from `near`, or else from a point drawn by chance."""
-        cells, chance = self.encoding.cells, self.searcher.chance
-        start = near or [chance.choice(options) for options in self.options]
-        hint = cells.hint(start)
+        start, seed = near or self.drawn(), self.searcher.chance.random()
+        hint = self.encoding.cells.hint(enumerate(start))
         results = self.searcher.race(
-            [(engine, plans.finding(hint, effort)) for engine in engines],
+            [(e, plans.finding(hint, self._starts(e.part, seed), effort)) for e in engines],
             min(deadline, self.deadline),
         )
         for engine, found in zip(engines, results, strict=True):
@@ -76,5 +109,49 @@ class Formulation:
                 return Answer("infeasible", culprit=engine.part)
         if not all(found.solved for found in results):
             return Answer("unknown")
+        return Answer("feasible", self._column(results, start))
+
+    def minimise(
+        self,
+        constraints: Iterable[Constraint],
+        objective: Objective,
+        start: Column,
+        patience: float,
+        deadline: float,
+    ) -> tuple[Answer, list[Constraint]]:
+        """A better solution than `start`, and constraints that keep any other as good.
+
+        The search ends once it has gone on for `patience`, as an effort, with no progress.
+        """
+        engines = [e for e in self.engines(constraints, objective) if e.part.objective]
+        hint = self.encoding.cells.hint(enumerate(start))
+        results = improve(self.searcher, engines, hint, patience, min(deadline, self.deadline))
+        bounds = [
+            bound
+            for part, found in zip((e.part for e in engines), results, strict=True)
+            if found.solved
+            for bound in self.encoding.bound(
+                Linear({**part.objective}, -part.cost(found.values)), "<="
+            )
+        ]
+        proven = all(found.verdict == "optimal" for found in results)
+        return Answer("optimal" if proven else "feasible", self._column(results, start)), bounds
+
+    def _column(self, results: Iterable[Found], start: Column) -> Column:
         values = {k: value for found in results for k, value in found.values.items()}
-        return Answer("feasible", cells.read(values, start))
+        return self.encoding.cells.read(values, start)
+
+    def _starts(self, part: Part, seed: float) -> Iterator[Assignment]:
+        for start in symmetric_starts(self.instance, Random(seed)):
+            hint = self.encoding.cells.hint(start.items())
+            if part.domains.keys().isdisjoint(hint):
+                return
+            yield hint
+
+
+def _objective(linear: Linear) -> Objective:
+    weights, _ = whole_multiples(list(linear.weights.values()))
+    divisor = math.gcd(*weights)
+    return {
+        k: weight // divisor for k, weight in zip(linear.weights, weights, strict=True) if weight
+    }

@@ -17,17 +17,34 @@ QUICK = PLAIN + "preferred_variable_order:IN_RANDOM_ORDER "
 LOCAL = _LEAN + _BRIEFLY + "use_ls_only:true "
 LINEAR = "num_workers:1 linearization_level:2 " + _SHUFFLED + _BRIEFLY
 CLAUSES = _LEAN + _SHUFFLED + _BRIEFLY + "linearization_level:0 "
+CORES = _LEAN + "optimize_with_core:true linearization_level:0 "
 PORTFOLIO = "num_workers:8 interleave_search:true "
 
 _FIRST_EFFORT = 0.25
 
 
-def finding(hint: Assignment, effort: float) -> Iterator[Attempt]:
+def finding(hint: Assignment, starts: Iterator[Assignment], effort: float) -> Iterator[Attempt]:
     """Attempts to find any solution, of growing length, until their efforts add up to `effort`."""
+    for attempt in _finding(hint, starts):
+        yield attempt._replace(effort=min(attempt.effort, effort))
+        effort -= attempt.effort
+        if effort <= 0:
+            return
+
+
+def _finding(hint: Assignment, starts: Iterator[Assignment]) -> Iterator[Attempt]:
     for level in count():
-        for settings in (QUICK, LOCAL, LINEAR, CLAUSES):
-            share = min(_FIRST_EFFORT * 2**level, effort)
-            yield Attempt(settings, share, hint if settings is QUICK else None)
-            effort -= share
-            if effort <= 0:
-                return
+        effort = _FIRST_EFFORT * 2**level
+        yield Attempt(QUICK, effort, hint)
+        if start := next(starts, None):
+            yield Attempt(CLAUSES, effort, start, binding=True)
+        for settings in (LOCAL, LINEAR, CLAUSES):
+            yield Attempt(settings, effort)
+
+
+def improving() -> Iterator[tuple[str, float]]:
+    """Settings and efforts for one round after another."""
+    yield CORES, 0.25
+    yield LINEAR, 0.5
+    for level in count():
+        yield PORTFOLIO, 2.0 * 1.5**level

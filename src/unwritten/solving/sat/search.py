@@ -58,8 +58,14 @@ class Searcher:
     ) -> None:
         self.chance, self.executor = Random(str(seed)), executor
         self.solver = None if solver == "ortools" else solver
+        if self.solver:
+            from unwritten.solving.sat.others import require_solver
+
+            require_solver(self.solver)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.width = max(cores or 1, 8) if executor else min(cores or 1, 8)
+        if self.solver:
+            self.width = 1  # CPMpy numbers its variables through a global.
 
     def engine(self, part: Part) -> Engine:
         if self.solver is None:

@@ -107,17 +107,19 @@ class Terms(Algebra[Term]):
 
     def __init__(self, options: Sequence[Options], deadline: float) -> None:
         self.options, self.deadline = options, deadline
-        self._cells: list[Value] = [
-            Wide(cell) if len(values) > WIDEST_TABLE else _table(cell, tuple(values))
-            for cell, values in enumerate(options)
-        ]
+        self._cells: dict[int, Value] = {}
 
     def spend(self, terms: int) -> None:
         watch(self.deadline)
         super().spend(terms)
 
     def cell(self, cell: int) -> Value:
-        return self._cells[cell]
+        term = self._cells.get(cell)
+        if term is None:
+            values = self.options[cell]
+            term = Wide(cell) if len(values) > WIDEST_TABLE else _table(cell, _listed(values))
+            self._cells[cell] = term
+        return term
 
     def linear(self, weights: Sequence[Known], terms: Sequence[Term], constant: Known) -> Value:
         first = terms[0]
@@ -166,10 +168,11 @@ class Terms(Algebra[Term]):
             if isinstance(left, Table):
                 return _table(left.cell, _compared(left.entries, relation, right))
             if isinstance(left, Choice):
-                return self.join("and", [
-                    self.join("or", [self.compare("!=", left.index, k), self.relate(relation, o, right)])
-                    for k, o in enumerate(left.options)
-                ])  # fmt: skip
+                cases = (
+                    [self.compare("!=", left.index, k), self.relate(relation, option, right)]
+                    for k, option in enumerate(left.options)
+                )
+                return self.join("and", [self.join("or", case) for case in cases])
             if _is_truth(left):
                 no, yes = holds(relation, 0, right), holds(relation, 1, right)
                 return yes if no == yes else left if yes else self.negate(left)
@@ -222,6 +225,11 @@ class Terms(Algebra[Term]):
 
     def lex(self, left: Sequence[Value], right: Sequence[Value]) -> Value:
         return Global("lex", (*left, *right))
+
+
+@lru_cache(maxsize=2**8)
+def _listed(options: Options) -> tuple[int, ...]:
+    return tuple(options)
 
 
 def _table(cell: int, entries: tuple[Any, ...]) -> Value:

@@ -1,0 +1,104 @@
+"""Keep as many habits as the rules allow, at a bounded cost in time."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unwritten.errors import RuleError, TooLargeError
+from unwritten.evaluation.program import evaluate
+from unwritten.evaluation.scope import Scope
+from unwritten.language.nodes import Node
+from unwritten.solving.algebra import require_room
+from unwritten.solving.clock import share_of
+from unwritten.solving.sat.engine import Engine
+from unwritten.solving.sat.flat import Constraint
+from unwritten.solving.sat.formulation import Answer, Column, Formulation
+from unwritten.solving.sat.terms import Value
+from unwritten.solving.unroll import terms_in
+from unwritten.theory import Rule
+
+_EFFORT_FOR_ALL, _EFFORT_FOR_SOME, _PATIENCE = 3.0, 1.0, 1.0
+_MOST_FAILURES = 3
+"""After that many searches that came to nothing, only habits that already hold are kept."""
+_SHARE_OF_TIME = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class _Habit:
+    formula: Node
+    places: list[Value]
+    constraints: list[Constraint]
+
+
+class Habits:
+    """The habits that apply to an instance, strongest first. One that is dropped stays out."""
+
+    def __init__(self, habits: Sequence[Rule], problem: Formulation) -> None:
+        self.problem = problem
+        self.kept: list[_Habit] = []
+        self.dropped: list[_Habit] = []
+        self.bounds: list[Constraint] = []
+        """What keeps the dropped habits from being broken worse than in the last answer."""
+        deadline = share_of(problem.deadline, _SHARE_OF_TIME)
+        for habit in sorted(habits, key=lambda h: -((h.evidence and h.evidence.bits) or 0)):
+            if time.monotonic() >= deadline:
+                break
+            try:
+                require_room(problem.terms.terms + terms_in(habit.formula, Scope(problem.instance)))
+                places = problem.places(habit.formula)
+                self.kept.append(_Habit(habit.formula, places, problem.require(places)))
+            except (RuleError, TooLargeError):
+                continue  # No habit is worth a refusal.
+
+    def constraints(self, habits: Sequence[_Habit] | None = None) -> list[Constraint]:
+        return [c for habit in (self.kept if habits is None else habits) for c in habit.constraints]
+
+    def try_all(
+        self, engines: Sequence[Engine], effort: float, deadline: float, near: Column | None
+    ) -> Answer:
+        """A short search in a model that holds the habits that are still kept."""
+        limit = share_of(min(deadline, self.problem.deadline), _SHARE_OF_TIME)
+        return self.problem.find(engines, min(effort, _EFFORT_FOR_ALL), limit, near)
+
+    def keep_most(self, base: Sequence[Constraint], column: Column, deadline: float) -> Column:
+        """From a solution of `base`, one that keeps every habit that can be added to the others."""
+        problem, limit = self.problem, share_of(deadline, _SHARE_OF_TIME)
+        pending, failures = [self.kept], 0
+        self.kept = []
+        while pending:
+            some = pending.pop()
+            found = Answer("feasible", column) if self._hold(some, column) else Answer("unknown")
+            if found.column is None and failures < _MOST_FAILURES and time.monotonic() < limit:
+                engines = problem.engines([*base, *self.constraints([*self.kept, *some])])
+                found = problem.find(engines, _EFFORT_FOR_SOME, limit, column)
+                failures += found.verdict == "unknown" and len(some) == 1
+            if found.column is not None:
+                column, self.kept = found.column, [*self.kept, *some]
+            elif len(some) == 1:
+                self.dropped += some
+            else:
+                pending += [some[len(some) // 2 :], some[: len(some) // 2]]
+        return column
+
+    def approach(self, base: Sequence[Constraint], column: Column, deadline: float) -> Column:
+        """Break the dropped habits as little as a short search can."""
+        self.bounds = []
+        if not self.dropped:
+            return column
+        objective = self.problem.shortfall(p for habit in self.dropped for p in habit.places)
+        constraints, limit = [*base, *self.constraints()], share_of(deadline, _SHARE_OF_TIME / 2)
+        found, self.bounds = self.problem.minimise(constraints, objective, column, _PATIENCE, limit)
+        return found.column or column
+
+    def _hold(self, habits: Sequence[_Habit], column: Column) -> bool:
+        instance, boundary = self.problem.instance, self.problem.boundary
+        values = np.array(column, instance.dtype)
+        return all(
+            evaluate(habit.formula, Scope(instance), values[:, None]).all()
+            and (boundary is None or boundary.holds(habit.formula, values))
+            for habit in habits
+        )
