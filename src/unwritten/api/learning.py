@@ -108,7 +108,7 @@ class Learner:
         return self.reading.label is not None
 
     def __call__(self, instances: Sequence[Instance]) -> Theory:
-        reading = readers.remembered(self.reading)
+        reading = {**instances[-1].reading, **readers.remembered(self.reading)}
         if self.from_records:
             from unwritten.learning.preferences.learn import learn_program
 

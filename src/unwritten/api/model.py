@@ -47,8 +47,9 @@ class Model(Result):
     def blank(cls, source: Sources, **reading: Unpack[Reading]) -> Model:
         """A model with no rules over the names in a source, for rules that you `add` yourself."""
         options = to_read_options(reading)
-        signature = readers.read(source, options)[0].signature
-        return cls(Theory(signature, reading=readers.remembered(options)), inputs=paths_in(source))
+        first = readers.read(source, options)[0]
+        kept = {**first.reading, **readers.remembered(options)}
+        return cls(Theory(first.signature, reading=kept), inputs=paths_in(source))
 
     @cached_property
     def rules(self) -> tuple[Sentence, ...]:

@@ -27,10 +27,9 @@ class Reading(TypedDict, total=False):
     range: str | None
     off: str | Sequence[str]
     inputs: str | Sequence[str]
-    columns: str | Sequence[str] | Mapping[str, str]
+    roles: str | Sequence[str] | Mapping[str, str]
     cells: Literal["codes", "names"] | None
     dates: Literal["dmy", "mdy", "ymd"] | None
-    decimal: str | None
     start: str | date | None
     same: str | Sequence[str] | Mapping[str, str]
     write_off: str | None

@@ -76,13 +76,14 @@ reading = together(
     many("--off", "CODE", "A code that means the same as an empty cell."),
     many("--inputs", "CODE", "A code that is entered beforehand and never generated (leave)."),
     many(
-        "--columns", "ROLE=COLUMN", "Which holds the date, person, shift, role, round, home, away."
+        "--roles",
+        "ROLE=COLUMN",
+        "The column of the date, person, shift, role, round, home or away.",
     ),
     click.option(
         "--cells", type=click.Choice(["codes", "names"]), help="What the cells of a grid hold."
     ),
     click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read 01/02/03."),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--start", metavar="DATE", help="The first day, if the sheet does not tell."),
     many("--same", "NAME=OTHER", "Read one spelling of a name or code as another."),
     click.option("--write-off", metavar="CODE", help="How to write a day off."),

@@ -125,6 +125,8 @@ class Instance:
     origin: Origin | None = None
     notes: tuple[str, ...] = ()
     """What the reader wants the user to know."""
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    """Habits of the file that a model keeps, for files that do not show them: `write_off`."""
 
     @cached_property
     def offsets(self) -> dict[str, int]:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -34,14 +33,12 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
     """Codes that mean the same as an empty cell."""
     inputs: tuple[str, ...] = ()
     """Codes that people enter beforehand, and that are never generated."""
-    columns: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
     """What columns hold, each as `ROLE=COLUMN`, by heading or letter: `person=B,date=Datum`."""
     cells: Literal["codes", "names"] | None = None
     """Whether a grid's cells hold shifts or people."""
     dates: Literal["dmy", "mdy", "ymd"] | None = None
     """The order of day, month and year in dates such as 01/02/03."""
-    decimal: str | None = None
-    """The decimal mark, for numbers such as 1,234."""
     start: str | None = None
     """The date of the first day, for a sheet that does not tell."""
     same: tuple[str, ...] = ()
@@ -56,12 +53,12 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
             if (value := getattr(self, name)) not in (None, *choices):
                 raise InputError(f"--{name} is {' or '.join(choices)}, not {value}.")
 
-    def roles(self) -> dict[str, str]:
-        """For each role in `columns`, the column."""
-        parts = [part for text in self.columns for part in re.split(r",(?=[^,=]*=)", text)]
-        roles = {role.lower(): name for role, name in _pairs(parts, "--columns", "person=B")}
+    def role_columns(self) -> dict[str, str]:
+        """For each role in `roles`, the column."""
+        parts = [part for text in self.roles for part in re.split(r",(?=[^,=]*=)", text)]
+        roles = {role.lower(): name for role, name in _pairs(parts, "--roles", "person=B")}
         for role in roles.keys() - set(_ROLES):
-            raise InputError(f"--columns knows the roles {', '.join(_ROLES)}, and not {role}.")
+            raise InputError(f"--roles knows {', '.join(_ROLES)}, and not {role}.")
         return roles
 
     def aliases(self) -> dict[str, str]:

@@ -21,7 +21,7 @@ from unwritten.theory import Theory
 _Kind = Literal["instance", "document", "array", "dzn", "table"]
 
 # These say where to look in particular files, or name files, so they do not carry to the next.
-PER_FILE = ("sheet", "range", "decimal")
+PER_FILE = ("sheet", "range", "decimal", "start")
 _NOT_REMEMBERED = ("data", *PER_FILE)
 
 

@@ -42,7 +42,7 @@ def _sheet_of(reference: re.Match[str], home: str) -> str:
 
 
 def stretch_sheet(sheet: Any, stretch: Stretch) -> None:
-    """Add or remove lines as a spreadsheet would, so that a total over the old lines covers the new."""
+    """Add or remove lines as a spreadsheet would: a total over the old lines covers the new."""
     book, at, by = sheet.parent, stretch.at + 1, stretch.by
     moved = partial(_moved_formula, sheet=sheet.title, stretch=stretch)
     merged = [area.coord for area in sheet.merged_cells.ranges]

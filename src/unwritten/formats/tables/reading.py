@@ -16,7 +16,15 @@ from unwritten import limits
 from unwritten.errors import InputError
 from unwritten.formats.files import read_bytes, to_text
 from unwritten.formats.tables.parts import DAMAGE, require_unpacked_size, survey
-from unwritten.formats.tables.table import Broken, Cell, Dialect, Table, key_of, require_size
+from unwritten.formats.tables.table import (
+    UNCALCULATED,
+    Broken,
+    Cell,
+    Dialect,
+    Table,
+    key_of,
+    require_size,
+)
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS)
@@ -32,7 +40,7 @@ def is_frame(source: object) -> bool:
 
 
 def read_tables(source: str | PathLike[str] | Any, sheets: Sequence[str] = ()) -> list[Table]:
-    """The sheets asked for, by name or number from 1, or else all visible ones that hold anything."""
+    """The sheets asked for, by name or number from 1, or else all visible ones with content."""
     if is_frame(source):
         return [_frame_table(source)]
     file = fspath(source)
@@ -124,7 +132,7 @@ def _workbook_tables(data: bytes, file: str, wanted: Sequence[str], hidden: bool
                 for row in [*raw, *[[]] * (height - len(raw))]
             ]
             for row, column in unworked:
-                rows[row][column] = Broken("a formula that was never calculated")
+                rows[row][column] = UNCALCULATED
             tables.append(Table(file, rows, name, tuple(merged), workbook=data))
     except calamine.PasswordError:
         raise InputError(f"{file} is protected by a password. Save a copy without one.") from None

@@ -20,6 +20,8 @@ class Broken:
     text: str
 
 
+UNCALCULATED = Broken("a formula that was never calculated")
+
 Cell: TypeAlias = str | int | float | bool | dt.date | dt.time | dt.timedelta | Broken
 """An empty cell is `""`. Every sound cell of a CSV file is text."""
 

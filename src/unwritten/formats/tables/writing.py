@@ -16,7 +16,7 @@ _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]*(?:[eE][+-]?\d+)?$))")
 
 @dataclass(frozen=True)
 class Stretch:
-    """Rows (axis 0) or columns (axis 1) to add after line `at`, each styled like it, or to remove."""
+    """Rows (axis 0) or columns (axis 1) to add after line `at`, styled like it, or to remove."""
 
     axis: int
     at: int

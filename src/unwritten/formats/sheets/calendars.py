@@ -1,0 +1,226 @@
+"""Work out from headings, and the title above them, which days a schedule covers."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from unwritten.data.instance import Parameter
+from unwritten.errors import InputError
+from unwritten.formats.options import ReadOptions
+from unwritten.formats.sheets.headings import ORDERS, Heading, heading, step_between, weekdays_of
+from unwritten.formats.sheets.words import WEEKDAYS, YEARS, month_words, plain, words_in
+from unwritten.formats.tables import Cell
+
+YEAR = re.compile(r"(?<![\d.,])(?:19[89]|20\d)\d(?!\d)")
+NUMBERED_MONTH = re.compile(r"(?<![\d./-])(?:(\d\d?)[./-]20\d\d|20\d\d[./-](\d\d?))(?![\d./-])")
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Some days, each known by how long after day 0 it falls."""
+
+    offsets: tuple[int, ...]
+    weekday: int | None = None
+    """That of day 0, if it is known. Monday is 0."""
+    start: dt.date | None = None
+    """The date of day 0, if it is known."""
+    unit: str = "day"
+    written: tuple[str, ...] = ()
+    """What the sheet calls each day."""
+    order: str = "dmy"
+    """How dates that are written in figures were read."""
+
+    def __len__(self) -> int:
+        return len(self.offsets)
+
+    @property
+    def dates(self) -> list[dt.date]:
+        return [self.start + dt.timedelta(k) for k in self.offsets] if self.start else []
+
+    @property
+    def weekdays(self) -> list[int]:
+        return [] if self.weekday is None else [(self.weekday + k) % 7 for k in self.offsets]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        if dates := self.dates:
+            years = max(self.offsets) - min(self.offsets) >= 365
+            return tuple(
+                f"{WEEKDAYS[d.weekday()]} {d.day} {YEARS[0][d.month - 1][:3].title()}"
+                + f" {d.year}" * years
+                for d in dates
+            )
+        if len(set(self.written)) == len(self):
+            return self.written
+        words = [WEEKDAYS[day] for day in self.weekdays] or [self.unit] * len(self)
+        return tuple(f"{word} {k + 1}" for word, k in zip(words, self.offsets, strict=True))
+
+    def select(self, days: Sequence[int]) -> Calendar:
+        return replace(
+            self,
+            offsets=tuple(self.offsets[k] for k in days),
+            written=tuple(self.written[k] for k in days),
+        )
+
+    def parameters(self, axis: str) -> dict[str, Parameter]:
+        """`weekday`, and `week`, which counts from 0 and turns on Mondays."""
+        if self.weekday is None or self.unit != "day":
+            return {}
+        week, weekday = np.divmod(np.array(self.offsets, np.int64) + self.weekday, 7)
+        return {
+            "weekday": Parameter("weekday", weekday, (axis,), WEEKDAYS, derived=True),
+            "week": Parameter("week", week - week.min(), (axis,), derived=True),
+        }
+
+
+def calendar_of(
+    headings: Sequence[Heading],
+    written: Sequence[str],
+    title: Sequence[Cell],
+    options: ReadOptions,
+    place: Callable[[int], str],
+) -> Calendar:
+    """The days of these headings, in their order. `place` names the cell of each for messages."""
+    words = [h.weekday for h in headings]
+    weekdays = weekdays_of(words) if all(words) else None
+    unit, start, order = headings[0].unit or "day", None, options.dates or "dmy"
+    if all(h.kind == "date" for h in headings):
+        years = [int(year) for cell in title for year in YEAR.findall(plain(cell))]
+        order, dates = _dates(headings, written, years, options.dates, place)
+        offsets = [(date - min(dates)).days for date in dates]
+        start = min(dates) if headings[0].parts.year or years else None
+        if not headings[0].parts.year and start and not _agree(start, offsets, weekdays):
+            start = None
+        if {b - a for a, b in pairwise(sorted(offsets))} == {7}:
+            unit = "week"
+    elif all(h.kind in ("day", "number") for h in headings):
+        numbers = [h.parts.day or 0 for h in headings]
+        offsets = _counted(numbers, weekdays, written, place)
+        firsts = _first_days(numbers, offsets, title) if unit == "day" else ()
+        start = next((first for first in firsts if _agree(first, offsets, weekdays)), None)
+    elif weekdays:
+        offsets = [0, *accumulate((b - a - 1) % 7 + 1 for a, b in pairwise(weekdays))]
+    else:
+        offsets = list(range(len(headings)))
+    if options.start:
+        start = to_date(options.start, "--start")
+        if not _agree(start, offsets, weekdays):
+            day = WEEKDAYS[start.weekday()]
+            raise InputError(f"{place(0)} says {written[0]}, but --start {start} is a {day}.")
+    weekday = start.weekday() if start else (weekdays[0] - offsets[0]) % 7 if weekdays else None
+    return Calendar(tuple(offsets), weekday, start, unit, tuple(written), order)
+
+
+def to_date(text: str | dt.date, option: str) -> dt.date:
+    """A date that the user typed. A month stands for its first day."""
+    for spelled in (str(text), f"{text}-01", f"1 {text}"):
+        found = heading(spelled)
+        if found and len(set(filter(None, found.readings[:2]))) == 1 and found.parts.year:
+            return dt.date(found.parts.year, found.parts.month or 1, found.parts.day or 1)
+    raise InputError(f"{option} takes a date such as 2027-03-01, not {text}.")
+
+
+def _agree(start: dt.date, offsets: Sequence[int], weekdays: Sequence[int] | None) -> bool:
+    return not weekdays or (start.weekday() + offsets[0]) % 7 == weekdays[0]
+
+
+def _dates(
+    headings: Sequence[Heading],
+    written: Sequence[str],
+    years: Sequence[int],
+    order: str | None,
+    place: Callable[[int], str],
+) -> tuple[str, list[dt.date]]:
+    """The dates, in that order of day and month in which they lie closest together."""
+    readings: dict[tuple[dt.date, ...], str] = {}
+    misfit = 0
+    for name in [order] if order else ORDERS:
+        dates = list(_read_as(headings, ORDERS.index(name), years))
+        if len(dates) == len(headings):
+            readings.setdefault(tuple(dates), name)
+        else:
+            misfit = max(misfit, len(dates))
+    if not readings:
+        raise InputError(
+            f"{place(misfit)} holds {written[misfit]}, which is no date if read like the others."
+        )
+    best, *others = sorted(readings, key=lambda dates: max(dates) - min(dates))
+    for other in others[:1]:
+        if max(other) - min(other) <= 2 * (max(best) - min(best)):
+            k = next(k for k in range(len(best)) if best[k] != other[k])
+            raise InputError(
+                f"{place(k)} holds {written[k]}, which may be {best[k]} or {other[k]}. "
+                f"Say which with --dates {readings[best]} or --dates {readings[other]}."
+            )
+    return readings[best], list(best)
+
+
+def _read_as(headings: Sequence[Heading], order: int, years: Sequence[int]) -> Iterator[dt.date]:
+    """The dates under one order, as far as they make sense."""
+    leap = any((p := h.readings[order]) and p[1:] == (2, 29) for h in headings)
+    year, before = years[0] if years else 2000 if leap else 2001, 0
+    for parts in (h.readings[order] for h in headings):
+        if not (parts and parts.month and parts.day):
+            return
+        year, before = parts.year or year + (before - parts.month > 6), parts.month
+        try:
+            yield dt.date(year, parts.month, parts.day)
+        except ValueError:
+            return
+
+
+def _counted(
+    numbers: Sequence[int],
+    weekdays: Sequence[int] | None,
+    written: Sequence[str],
+    place: Callable[[int], str],
+) -> list[int]:
+    offsets = [0]
+    for k in range(1, len(numbers)):
+        step = step_between(numbers[k - 1], numbers[k])
+        by_name = (weekdays[k] - weekdays[k - 1]) % 7 if weekdays else step % 7
+        if numbers[k] < numbers[k - 1] and step and weekdays:
+            step = by_name
+        if not step or step % 7 != by_name:
+            raise InputError(
+                f"{place(k)} holds {written[k]}, which cannot follow {written[k - 1]}."
+            )
+        offsets.append(offsets[-1] + step)
+    return offsets
+
+
+def _first_days(
+    numbers: Sequence[int], offsets: Sequence[int], title: Sequence[Cell]
+) -> Iterator[dt.date]:
+    """The dates that the first day may have, given the month that the title names."""
+    for year, month in months_in(title):
+        # A month's sheet may open with the last days of the month before.
+        lead = numbers.index(1) if 1 in numbers else 0
+        for k in (lead, 0) if 2 * lead < len(numbers) else (0,):
+            start = dt.date(year, month, 1) + dt.timedelta(numbers[k] - 1 - offsets[k])
+            if [(start + dt.timedelta(offset)).day for offset in offsets] == list(numbers):
+                yield start
+
+
+def months_in(title: Sequence[Cell]) -> Iterator[tuple[int, int]]:
+    """The years and months that a title names, the plainest first."""
+    years = [int(year) for cell in title for year in YEAR.findall(plain(cell))]
+    whole = {plain(name) for year in YEARS for name in year}
+    for cell in title if years else ():
+        own = [int(year) for year in YEAR.findall(plain(cell))]
+        for word in words_in(cell):
+            if word in whole or (own and word in month_words()):
+                yield (own or years)[0], month_words()[word]
+    for cell in title:
+        if isinstance(cell, dt.date):
+            yield cell.year, cell.month
+        elif (found := NUMBERED_MONTH.search(plain(cell))) and (year := YEAR.search(found[0])):
+            month = int(found[1] or found[2])
+            if 1 <= month <= 12:
+                yield int(year[0]), month

@@ -1,0 +1,130 @@
+"""Read a long table with a row for each duty, such as `date, person, shift`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unwritten.errors import InputError
+from unwritten.formats.options import ReadOptions
+from unwritten.formats.sheets.calendars import Calendar, calendar_of
+from unwritten.formats.sheets.columns import filled_down
+from unwritten.formats.sheets.headings import Heading, heading, headings_in, weekdays_of
+from unwritten.formats.sheets.layouts import Columns, Content, Rota, require_sound
+from unwritten.formats.sheets.names import Spellings, look_alikes
+from unwritten.formats.sheets.words import ASIDES, says
+from unwritten.formats.tables import OPEN, Cell, Spot, Table, key_of, text_of
+from unwritten.formats.tables.table import require_size
+
+ON_DUTY = "on"
+"""The code of everybody listed, where no column says what they work."""
+
+
+def read_duties(
+    table: Table, layout: Columns, options: ReadOptions, content: Content | None
+) -> Rota:
+    roles = layout.roles
+    what = roles.get("shift", roles.get("role"))
+    rows, dates = _entries(table, layout, what)
+    calendar, days = _days(table, rows, dates, roles["date"], options)
+    if content is None:
+        places = {
+            (day, key_of(table.rows[r][what or 0])) for r, day in zip(rows, days, strict=True)
+        }
+        content = "names" if "role" in roles and len(places) == len(rows) else "codes"
+    line, value = (roles["person"], what) if content == "codes" else (what, roles["person"])
+    if line is None:
+        raise InputError(f"{table.source} has no column of roles. Name it: --roles role=C.")
+    names = filled_down(table, rows, line)
+    for r, name in zip(rows, names, strict=True):
+        if key_of(name) in ("", OPEN):
+            raise InputError(
+                f"{table.place(r, line)} needs a name. To have shifts shared out, give each "
+                f"person a row with {OPEN} for the shift."
+            )
+    spellings = Spellings(names, options.aliases())
+    lines = {name: k for k, name in enumerate(spellings.names)}
+    require_size(table.source, len(lines), len(calendar))
+    cells: list[list[Cell]] = [[""] * len(calendar) for _ in lines]
+    spots: list[list[Spot | None]] = [[None] * len(calendar) for _ in lines]
+    notes = look_alikes(spellings.uses, table.source) if content == "codes" else []
+    for r, day, name in zip(rows, days, names, strict=True):
+        k, cell = lines[spellings[name]], ON_DUTY if value is None else table.rows[r][value]
+        if (earlier := spots[k][day]) and text_of(cells[k][day]):
+            if key_of(cell) in ("", key_of(cells[k][day])):
+                continue
+            cell = "+".join(sorted([text_of(cells[k][day]), text_of(cell)]))
+            notes.append(
+                f"{table.source}: rows {earlier[0] + 1} and {r + 1} are both for "
+                f"{spellings[name]} on {calendar.names[day]}, which is read as {cell}."
+            )
+        cells[k][day], spots[k][day] = cell, (r, line if value is None else value)
+    title = "" if layout.header is None else table.rows[layout.header][roles["person"]]
+    layout = replace(layout, rows=tuple(rows))
+    listed = tuple((lines[spellings[name]], day) for name, day in zip(names, days, strict=True))
+    return Rota(
+        table, layout, calendar, (*lines,), title, content, cells, spots, (*notes[:10],), listed
+    )
+
+
+def _entries(table: Table, layout: Columns, what: int | None) -> tuple[list[int], list[Cell]]:
+    """The rows that hold a duty, and the date of each."""
+    date, person = layout.roles["date"], layout.roles["person"]
+    columns = [person] if what is None else [person, what]
+    rows, dates = [], []
+    for r, cell in zip(layout.rows, filled_down(table, layout.rows, date), strict=True):
+        row = table.rows[r]
+        filled = sum(text_of(row[c]) != "" for c in columns)
+        if not filled or (heading(cell) is None and any(says(c, ASIDES) for c in row)):
+            continue
+        for column in (date, *columns):
+            require_sound(table, (r, column), "Enter what belongs there.")
+        rows.append(r)
+        dates.append(cell)
+    if not rows:
+        raise InputError(f"{table.source} has no rows under its headings.")
+    return rows, dates
+
+
+def _days(
+    table: Table, rows: Sequence[int], dates: Sequence[Cell], column: int, options: ReadOptions
+) -> tuple[Calendar, list[int]]:
+    """The calendar, with the days between on which nobody is listed, and the day of each row."""
+    first_rows = dict(zip(dates[::-1], rows[::-1], strict=True))
+    distinct = list(dict.fromkeys(dates))
+    found = headings_in(enumerate(distinct))
+    for k, cell in enumerate(distinct):
+        if k not in found:
+            held = f"holds {text_of(cell)}, which is not a day" if text_of(cell) else "is empty"
+            raise InputError(f"{table.place(first_rows[cell], column)} {held}. Enter the date.")
+    order = _in_order(found)
+    cells = [distinct[k] for k in order]
+
+    def place(k: int) -> str:
+        return table.place(first_rows[cells[k]], column)
+
+    title = [cell for row in table.rows[: rows[0]] for cell in row if cell != ""]
+    written = [text_of(cell) for cell in cells]
+    calendar = calendar_of([found[k] for k in order], written, title, options, place)
+    listed = sorted(set(calendar.offsets))
+    for end, near in ((0, 1), (-1, -2)) if len(listed) > 2 else ():
+        if abs(listed[end] - listed[near]) > 180:
+            k = calendar.offsets.index(listed[end])
+            raise InputError(f"{place(k)} holds {written[k]}, which is far from the other days.")
+    daily = calendar.unit == "day" and listed[-1] < 5 * len(listed)
+    offsets = range(listed[-1] + 1) if daily else listed
+    positions = {offset: k for k, offset in enumerate(offsets)}
+    day_of = {cell: positions[k] for cell, k in zip(cells, calendar.offsets, strict=True)}
+    texts = dict(zip(calendar.offsets, written, strict=True))
+    written = [texts.get(offset, "") for offset in offsets]
+    calendar = replace(calendar, offsets=tuple(offsets), written=tuple(written))
+    return calendar, [day_of[cell] for cell in dates]
+
+
+def _in_order(found: dict[int, Heading]) -> list[int]:
+    """Rows may be sorted by person, so the first mention of a day says little about its place."""
+    kind = found[0].kind
+    if kind == "weekday":
+        days = weekdays_of([day.weekday for day in found.values()]) or list(found)
+        return sorted(found, key=days.__getitem__)
+    return list(found) if kind == "date" else sorted(found, key=lambda k: found[k].parts.day or 0)

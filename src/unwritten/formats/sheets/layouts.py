@@ -1,0 +1,121 @@
+"""What was found in a table, before it is put in a model's terms."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from unwritten.errors import InputError
+from unwritten.formats.sheets.calendars import Calendar
+from unwritten.formats.tables import Broken, Cell, Spot, Table, key_of
+from unwritten.formats.tables.table import UNCALCULATED, column_number
+
+Content: TypeAlias = Literal["codes", "names"]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where a long table stands."""
+
+    header: int | None
+    rows: tuple[int, ...]
+    roles: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Where a grid stands. With `down` its lines are columns; otherwise they are rows."""
+
+    down: bool
+    headers: tuple[int, ...]
+    """The lines that hold the headings of days."""
+    names: tuple[int, ...]
+    """The position in each line of its name, which may have two parts."""
+
+    def spot(self, line: int, position: int) -> Spot:
+        return (position, line) if self.down else (line, position)
+
+
+@dataclass(frozen=True, eq=False)
+class Rota:
+    """A cell for each line and day: a code for each person, or a name for each role."""
+
+    table: Table
+    layout: Frame | Columns
+    calendar: Calendar
+    lines: tuple[str, ...]
+    heading: Cell
+    """What stands above the names of the people."""
+    content: Content
+    cells: list[list[Cell]]
+    spots: list[list[Spot | None]]
+    notes: tuple[str, ...] = ()
+    listed: tuple[tuple[int, int], ...] = ()
+    """In a long table, the line and the day of each row."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """One row of a league, by position among its rounds and teams. `None` is open."""
+
+    row: int
+    round: int | None
+    home: int | None
+    away: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class League:
+    table: Table
+    layout: Columns
+    teams: tuple[str, ...]
+    rounds: tuple[Cell, ...]
+    matches: tuple[Match, ...]
+    notes: tuple[str, ...] = ()
+    reading: Mapping[str, str | int] = field(default_factory=dict)
+
+
+def require_sound(table: Table, spot: Spot, remedy: str) -> None:
+    if isinstance(cell := table.rows[spot[0]][spot[1]], Broken):
+        if cell == UNCALCULATED:
+            remedy = "Open the file in a spreadsheet program and save it."
+        raise InputError(f"{table.place(*spot)} holds {cell.text}. {remedy}")
+
+
+def area_of(text: str, table: Table) -> tuple[range, range]:
+    """The rows and columns of a range such as `B3:AG22`, `B:AG` or `3:22`."""
+    found = re.fullmatch(
+        r"([A-Z]{0,3})(\d{0,7}):([A-Z]{0,3})(\d{0,7})", text.upper().replace("$", "")
+    )
+    if found is None:
+        raise InputError(f"--range takes two corners, such as B3:AG22, not {text}.")
+    left, top, right, bottom = found.groups()
+    rows = range(max(int(top or 1) - 1, 0), min(int(bottom or 2**31), len(table.rows)))
+    columns = range(
+        column_number(left or "A"), min(column_number(right or "ZZZZ") + 1, table.width)
+    )
+    if not rows or not columns:
+        raise InputError(f"{table.source} has nothing in the range {text}.")
+    return rows, columns
+
+
+def within(table: Table, rows: range, columns: range) -> list[list[Cell]]:
+    """The table's cells, with those outside some rows and columns left empty."""
+    margin: list[Cell] = [""] * columns.start
+    return [
+        margin + row[columns.start : columns.stop] if r in rows else [""] * columns.stop
+        for r, row in enumerate(table.rows[: rows.stop])
+    ]
+
+
+def column_called(name: str, headers: Sequence[Sequence[Cell]], source: str) -> int:
+    """The column that the user named, by its heading or its letter."""
+    for header in headers:
+        for column, cell in enumerate(header):
+            if key_of(cell) == key_of(name):
+                return column
+    if re.fullmatch("[A-Za-z]{1,3}", name) and column_number(name) < len(headers[0]):
+        return column_number(name)
+    raise InputError(f'{source} has no column "{name}", which --roles names.')

@@ -1,0 +1,70 @@
+"""Put a league in a model's terms: `match[round, home, away]`, which is 1 where two teams meet."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unwritten import limits
+from unwritten.data.examples import Examples
+from unwritten.data.instance import Instance, Variable
+from unwritten.errors import TooLargeError
+from unwritten.formats.sheets.layouts import League
+from unwritten.formats.sheets.origins import LeagueOrigin
+from unwritten.formats.sheets.side_tables import Keyed, SideTable, parameters_from
+from unwritten.formats.sheets.words import ROLES
+from unwritten.formats.tables import text_of
+from unwritten.language.signature import Signature, Symbol
+
+_MATCH = Symbol("match", "variable", ("round", "team", "team"))
+
+
+def league_instance(
+    league: League, sides: Sequence[Sequence[SideTable]], signature: Signature | None
+) -> Instance:
+    symbol, table = signature.variables[0] if signature else _MATCH, league.table
+    shape = len(league.rounds), len(league.teams), len(league.teams)
+    variable = Variable(symbol.name, shape, 0, 1, symbol.axes)
+    if variable.size > limits.INSTANCE_CELLS:
+        raise TooLargeError(
+            f"{table.source}: {shape[1]:,} teams in {shape[0]:,} rounds make more than "
+            f"{limits.INSTANCE_CELLS:,} cells."
+        )
+    played, unknown = np.zeros(shape, np.int8), np.zeros(shape, bool)
+    rows: dict[int, list[int]] = {}
+    for match in league.matches:
+        if match.round is None or match.home is None or match.away is None:
+            index = (match.round, match.home, match.away)
+            unknown[tuple(slice(None) if k is None else k for k in index)] = True
+        else:
+            cell = (match.round * shape[1] + match.home) * shape[2] + match.away
+            played.flat[cell] = 1
+            rows.setdefault(cell, []).append(match.row)
+    unknown &= (played == 0) & ~np.eye(shape[1], dtype=bool)
+    strays = {
+        (cell, 0): f"listed twice, in rows {found[0] + 1} and {found[1] + 1}"
+        for cell, found in rows.items()
+        if len(found) > 1
+    }
+    unknown.flat[[cell for cell, _ in strays]] = True
+    when, who = (axis or "" for axis in symbol.axes[:2])
+    rounds = tuple(map(text_of, league.rounds))
+    choices = [
+        Keyed(who, league.teams, frozenset(["team", "club", "name"])),
+        Keyed(when, rounds, ROLES["round"]),
+    ]
+    names = tuple(f"{when} {text}" if text.isdigit() else text for text in rounds)
+    return Instance(
+        (variable,),
+        parameters_from(sides, choices, table, [symbol.name, when, who], signature),
+        members={when: names, who: league.teams},
+        solutions=Examples(
+            played.reshape(-1, 1), unknown.reshape(-1, 1) if unknown.any() else None, strays
+        ),
+        drafts=True,
+        source=table.source,
+        origin=LeagueOrigin(league, rows),
+        notes=league.notes,
+        reading=league.reading,
+    )

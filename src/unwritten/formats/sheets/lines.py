@@ -1,0 +1,176 @@
+"""Tell the people in a grid from what stands among them: totals, section headings, a legend."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from unwritten.formats.sheets.words import (
+    ASIDES,
+    ROLES,
+    SECTIONS,
+    SHIFTS,
+    says,
+    says_only,
+    words_in,
+)
+from unwritten.formats.tables import Broken, Cell, key_of
+from unwritten.formats.tables.table import UNCALCULATED
+
+_FIGURE = re.compile(r"[+-]?\d+(?:[.,:]\d+)*(?: ?[%h])?|true|false")
+_TOTALS = frozenset(["total", "subtotal", "sum", "summe", "gesamt", "razem", "suma", "totaal"])
+
+
+def is_figure(key: str) -> bool:
+    return _FIGURE.fullmatch(key) is not None
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A row of a grid, or a column where days run down, that is not wholly empty."""
+
+    number: int
+    name: str
+    cells: list[Cell]
+    """One for each day."""
+    filled: int
+    """How many of all its cells hold something."""
+    banner: bool
+    """Whether its name is merged across the days."""
+
+    @cached_property
+    def keys(self) -> Counter[str]:
+        keys: Counter[str] = Counter()
+        for cell, times in Counter(self.cells).items():
+            if not isinstance(cell, Broken) and (key := key_of(cell)):
+                keys[key] += times
+        return keys
+
+    @cached_property
+    def broken(self) -> list[Broken]:
+        return [cell for cell in self.cells if isinstance(cell, Broken)]
+
+    @property
+    def numeric(self) -> bool:
+        worked_out = bool(self.keys) or (bool(self.broken) and set(self.broken) == {UNCALCULATED})
+        return worked_out and all(map(is_figure, self.keys))
+
+    @property
+    def full(self) -> bool:
+        return self.keys.total() + len(self.broken) == len(self.cells)
+
+    @property
+    def aside(self) -> bool:
+        return self.banner or says_only(self.name, ASIDES) or says(self.name, _TOTALS)
+
+
+def sort_out(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
+    """The lines of people, and the others. A line that lacks only its name counts as a person's."""
+    figures = _figures(lines)
+    others = [line for line in lines if line not in figures]
+    uses: Counter[str] = Counter()
+    for line in others:
+        uses.update(line.keys if line.name else ())
+    # Somebody may be called Holiday or Key. Their line then holds the codes that others hold.
+    asides = {line for line in others if line.aside and not _shares(line, uses)}
+    others = [line for line in others if line not in asides]
+    named = [line for line in others if line.name]
+    core = [line for line in named if _solid(line, uses)] or [
+        n for n in named if n.keys or n.broken
+    ]
+    core = core or [line for line in named if not says_only(line.name, ROLES["person"])][:1]
+    if not core:
+        return [], list(lines)
+    steps = sorted(b.number - a.number for a, b in pairwise(core))
+    spacing = min(steps[len(steps) // 4], 2) if len(steps) > 1 else 1
+    first, last = others.index(core[0]), others.index(core[-1])
+    while first and others[first].number - others[first - 1].number <= spacing:
+        first -= 1
+    while last + 1 < len(others) and others[last + 1].number - others[last].number <= spacing:
+        last += 1
+    taken = {line.number for line in lines}
+    totalled = all(line.filled > line.keys.total() + 1 for line in core) and len(core) > 2
+
+    def is_person(line: Line) -> bool:
+        if not line.name:
+            known = sum(times for key, times in line.keys.items() if key in uses)
+            return known > max(line.keys.total() / 2, 1)
+        if line.keys or line.broken:
+            return True
+        opens = spacing == 1 and line.number - 1 not in taken and line is not lines[0]
+        return not (_is_caption(line.name) or (line.filled == 1 and (totalled or opens)))
+
+    people = [line for line in others[first : last + 1] if is_person(line)]
+    chosen = set(people)
+    return people, [line for line in lines if line not in chosen]
+
+
+def _shares(line: Line, uses: Counter[str]) -> bool:
+    shared = sum(n for key, n in line.keys.items() if uses[key] > n and not is_figure(key))
+    return not line.banner and shared >= max(0.8 * line.keys.total(), 3)
+
+
+def _solid(line: Line, uses: Counter[str]) -> bool:
+    """Whether a line is surely a person's: a legend has few cells, and they are its own."""
+    filled = line.keys.total()
+    common = sum(times for key, times in line.keys.items() if uses[key] > 1)
+    legend = filled <= 2 and len(line.cells) > 4 and says(line.name, SHIFTS)
+    return not legend and (2 * common > filled or 2 * (filled + len(line.broken)) > len(line.cells))
+
+
+def _is_caption(name: str) -> bool:
+    wordy = len(words_in(name)) > 5 or any(mark in name for mark in ":=")
+    return wordy or says(name, SECTIONS) or says_only(name, ROLES["person"] | SHIFTS | ASIDES)
+
+
+def _figures(lines: Sequence[Line]) -> set[Line]:
+    """The lines that count something. Where codes are numbers too, that takes arithmetic."""
+    numeric = [line for line in lines if line.numeric]
+    coded = [line for line in lines if line.name and line.keys and not (line.numeric or line.aside)]
+    uses = sum((line.keys for line in coded), Counter[str]())
+    figures = {line for line in numeric if line.aside or not line.name}
+    if coded and sum(n for key, n in uses.items() if is_figure(key)) < 0.1 * uses.total():
+        among = range(coded[0].number - 1, coded[-1].number + 2)
+        return figures | {
+            line
+            for line in numeric
+            if line.number not in among
+            or key_of(line.name) in uses
+            or says(line.name, ASIDES | SHIFTS)
+            or (line.full and (line.keys or line.number not in among[1:-1]))
+            or len(line.keys) > 3
+        }
+    if all(not line.keys for line in numeric):
+        return figures
+    above: list[Line] = []
+    for line in (line for line in lines if line.name and line not in figures):
+        if line.numeric and (not line.keys or _sums_up(line, above)):
+            figures.add(line)
+        else:
+            above.append(line)
+    return figures
+
+
+def _sums_up(line: Line, above: Sequence[Line]) -> bool:
+    """Whether a line holds, day by day, the sum of those above, or how many work or hold a code."""
+    if (
+        len(above) < 2
+        or not line.full
+        or set(line.keys) <= {k for a in above[-20:] for k in a.keys}
+    ):
+        return False
+    measures = None
+    for day, cell in enumerate(line.cells):
+        keys = Counter(key for other in above if (key := key_of(other.cells[day])) not in ("", "0"))
+        counts = {**keys, " all": keys.total()}
+        counts[" sum"] = sum(int(key) * n for key, n in keys.items() if key.isdecimal())
+        if key_of(cell) != "0":
+            fits = {measure for measure, count in counts.items() if str(count) == key_of(cell)}
+            measures = fits if measures is None else measures & fits
+            if not measures:
+                return False
+    return bool(measures)

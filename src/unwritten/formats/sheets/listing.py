@@ -1,0 +1,137 @@
+"""Write answers into long tables, where a change may add a row or take one away."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from unwritten.formats.sheets.columns import filled_down
+from unwritten.formats.sheets.layouts import Columns, League, Match, Rota
+from unwritten.formats.sheets.respelling import day_cell
+from unwritten.formats.sheets.words import OFF
+from unwritten.formats.tables import Cell, Edit, Spot, Stretch, Table, key_of
+
+Row = list[Cell]
+
+
+def relisted(table: Table, old: Sequence[int], rows: Sequence[Row]) -> Edit:
+    """The table with these rows in the place of the `old` ones. What stands below moves along."""
+    more, last = len(rows) - len(old), old[-1]
+    places = [*old, *range(last + 1, last + 1 + more)][: len(rows)]
+    gone = old[len(rows) :]
+    closed = bool(gone) and gone[0] == last + 1 - len(gone)
+    changes: dict[Spot, Cell] = {}
+    for r, row in zip(places, rows, strict=True):
+        before: Row = table.rows[r] if r <= last else [""] * table.width
+        changes |= {(r, c): cell for c, cell in enumerate(row) if cell != before[c]}
+    if not closed:
+        changes |= {(r, c): "" for r in gone for c in range(table.width)}
+    return Edit(table, changes, stretch=Stretch(0, last, more) if more > 0 or closed else None)
+
+
+def _rows_of(table: Table, layout: Columns, keys: Sequence[int]) -> dict[int, Row]:
+    """Copies of the rows that can stand anywhere: each says what the one above said for it."""
+    rows = {r: list(table.rows[r]) for r in layout.rows}
+    span = range(layout.header + 1 if layout.header is not None else 0, layout.rows[-1] + 1)
+    for column in keys:
+        for r, cell in zip(span, filled_down(table, span, column), strict=True):
+            if r in rows:
+                rows[r][column] = cell
+    return rows
+
+
+def duties_edit(
+    rota: Rota, layout: Columns, entries: Mapping[tuple[int, int], str | None], blank: Cell
+) -> Edit:
+    """`entries` has the new label, or `None` for off, by line and day."""
+    table, roles = rota.table, layout.roles
+    what, date = roles.get("shift", roles.get("role")), roles["date"]
+    name, value = (
+        (roles["person"], what) if rota.content == "codes" else (what or 0, roles["person"])
+    )
+    rows = _rows_of(table, layout, (date, name))
+    places = dict(zip(layout.rows, rota.listed, strict=True))
+    dates = {day: rows[r][date] for r, (_, day) in places.items()}
+    # A table that lists duties alone gains no rows for days off.
+    sparse = value is None or not any(
+        key_of(row[value]) in {*OFF, key_of(blank)} for row in rows.values()
+    )
+    sparse &= len(set(places.values())) < len(rota.lines) * len(rota.calendar) or value is None
+    listed: list[tuple[tuple[int, int], Row]] = []
+    pending = dict(entries)
+    for r, place in places.items():
+        if place in entries:
+            if place not in pending or (pending.pop(place) is None and sparse):
+                continue
+            if value is not None:
+                rows[r][value] = entries[place] or blank
+        listed.append((place, rows[r]))
+    first = layout.rows[0]
+    for (line, day), label in pending.items():
+        if label is not None:
+            row: Row = [""] * table.width
+            model = rows[first][date], places[first][1]
+            row[date] = dates[day] if day in dates else day_cell(*model, rota.calendar, day)
+            row[name] = rota.lines[line]
+            if value is not None:
+                row[value] = label
+            listed.append(((line, day), row))
+    for axis in (1, 0):
+        order = [place[axis] for place in places.values()]
+        if order == sorted(order):
+            listed.sort(key=lambda entry: entry[0][axis])
+            break
+    return relisted(table, layout.rows, [row for _, row in listed])
+
+
+def fixtures_edit(league: League, played: Sequence[Sequence[int]]) -> Edit:
+    """Each match takes the row that is most like it, so that dates and notes stay beside theirs."""
+    table, roles = league.table, league.layout.roles
+    columns = roles.get("round", roles.get("date", 0)), roles["home"], roles["away"]
+    texts: tuple[Sequence[Cell], ...] = league.rounds, league.teams, league.teams
+    rows = _rows_of(table, league.layout, columns[:1])
+    taken, left = _assigned(league.matches, [tuple(match) for match in played])
+    moved = len(taken) < len(rows)
+    listed = []
+    for match in league.matches:
+        before, row = _fields(match), rows[match.row] if moved else list(table.rows[match.row])
+        for k, value in enumerate(taken.get(match.row, ())):
+            if value != before[k]:
+                row[columns[k]] = texts[k][value]
+        # A match that is still to be placed is never dropped. One whose sides were open is.
+        if match.row in taken or before[0] is None:
+            listed.append(row)
+    for fields in left:
+        listed.append([""] * table.width)
+        for k, value in enumerate(fields):
+            listed[-1][columns[k]] = texts[k][value]
+    return relisted(table, league.layout.rows, listed)
+
+
+def _fields(match: Match) -> tuple[int | None, ...]:
+    return match.round, match.home, match.away
+
+
+def _assigned(
+    matches: Sequence[Match], played: Sequence[tuple[int, ...]]
+) -> tuple[dict[int, tuple[int, ...]], list[tuple[int, ...]]]:
+    """The new match for each row, and those that found none."""
+    taken: dict[int, tuple[int, ...]] = {}
+    left = dict.fromkeys(played)
+    likenesses = [(0, 1, 2), (1, 2), (0, 1), (0, 2), (1,), (2,), (0,), ()]
+    # First, rows get what they say in full; then what is left, in their own round if possible.
+    passes = [(True, kept) for kept in likenesses]
+    passes += [(False, kept) for kept in [(0, 1), (0, 2), (0,), (1, 2), ()]]
+    for exact, kept in passes:
+        waiting = defaultdict(list)
+        for fields in reversed(left):
+            waiting[tuple(fields[k] for k in kept)].append(fields)
+        for match in matches:
+            said = _fields(match)
+            known = tuple(k for k in range(3) if said[k] is not None)
+            found = waiting[tuple(said[k] for k in kept)]  # type: ignore[misc]
+            fits = known == kept if exact else said[0] is not None
+            if found and fits and match.row not in taken:
+                taken[match.row] = found.pop()
+                del left[taken[match.row]]
+    return taken, list(left)

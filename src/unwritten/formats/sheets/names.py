@@ -1,0 +1,73 @@
+"""One name for each person, team or code however it is typed, and names that look mistyped."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from unwritten.formats.sheets.words import plain
+from unwritten.formats.tables import Cell, key_of, text_of
+
+_MOST_COMPARED = 20_000
+
+
+class Spellings:
+    """The names in some cells. Each is spelled as `known` has it, or else as most cells do."""
+
+    def __init__(
+        self, cells: Iterable[Cell], aliases: Mapping[str, str], known: Iterable[str] = ()
+    ) -> None:
+        self._aliases = {key_of(alias): name for alias, name in aliases.items()}
+        texts: dict[str, Counter[str]] = {}
+        for cell, times in Counter(cells).items():
+            text = self._aliases.get(key_of(cell), text_of(cell))
+            texts.setdefault(key_of(text), Counter())[text] += times
+        usual = {key: spelled.most_common(1)[0][0] for key, spelled in texts.items()}
+        self._spelled = usual | {key_of(name): name for name in known}
+        self.uses = Counter({self._spelled[key]: texts[key].total() for key in texts})
+        self.names = tuple(self.uses)
+        """In the order of their first use."""
+
+    def __getitem__(self, cell: Cell) -> str:
+        text = self._aliases.get(key_of(cell), text_of(cell))
+        return self._spelled.get(key_of(text), text)
+
+
+def natural(name: str) -> list[tuple[int, str]]:
+    """An order in which `N2` comes before `N10`."""
+    parts = re.findall(r"([0-9]{1,9})|([^0-9]+)", plain(name))
+    return [(int(number or -1), text) for number, text in parts]
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether two names differ by a slip, as `Nurse 1` and `Nurse 2` do not."""
+    from difflib import SequenceMatcher
+
+    a, b = (re.findall(r"[^\W\d_]+|\d+", plain(name)[:60]) for name in (one, other))
+    if "".join(a) == "".join(b) or sorted(a) == sorted(b):
+        return True
+    marks = [[t for t in tokens if t.isdigit() or len(t) == 1] for tokens in (a, b)]
+    x, y = "".join(a), "".join(b)
+    if marks[0] != marks[1] or min(len(x), len(y)) < 3 or abs(len(x) - len(y)) > 3:
+        return False
+    swapped = sorted(x) == sorted(y) and sum(map(str.__ne__, x, y)) == 2
+    return swapped or SequenceMatcher(None, x, y).ratio() >= 0.8
+
+
+def closest(name: str, others: Iterable[str]) -> str | None:
+    return next((other for other in others if other != name and alike(name, other)), None)
+
+
+def look_alikes(uses: Mapping[str, int], source: str) -> list[str]:
+    """A note on each rare name that is much like a common one."""
+    rare = sorted(uses, key=uses.__getitem__)[: _MOST_COMPARED // max(len(uses), 1)]
+    pairs = ((n, closest(n, (o for o in uses if uses[o] >= 3 * uses[n]))) for n in rare)
+    return [misspelt(name, other, source) for name, other in pairs if other]
+
+
+def misspelt(name: str, other: str, source: str) -> str:
+    return (
+        f'{source}: "{name}" looks like a misspelling of "{other}". If they are one, '
+        f'correct it or add --same "{name}={other}".'
+    )

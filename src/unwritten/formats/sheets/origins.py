@@ -1,0 +1,97 @@
+"""The way back from an instance's cells to the sheet: addresses, answers and marks."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from unwritten.data.arrays import Array
+from unwritten.data.examples import Examples
+from unwritten.data.instance import Variable
+from unwritten.formats.sheets.layouts import Columns, League, Rota
+from unwritten.formats.tables import Cell, Edit, Spot, Table, write_tables
+
+
+class SheetOrigin(ABC):
+    @property
+    @abstractmethod
+    def table(self) -> Table: ...
+
+    @abstractmethod
+    def spots(self, cell: int) -> list[Spot]:
+        """Where a cell stands. A long table has no place for what it does not list."""
+
+    @abstractmethod
+    def edit(self, answer: Array) -> Edit:
+        """What turns the sheet into this answer."""
+
+    def locate(self, cell: int, example: int) -> str | None:
+        return next((Table.address(*spot) for spot in self.spots(cell)), None)
+
+    def write(self, answers: Examples, suffix: str) -> list[bytes]:
+        return [write_tables([self.edit(answer)], suffix) for answer in answers.values.T]
+
+
+@dataclass(frozen=True, eq=False)
+class RotaOrigin(SheetOrigin):
+    rota: Rota
+    variable: Variable
+    places: Array
+    """For each of the variable's cells, its number in the rota, counted line by line."""
+    values: Array
+    unknown: Array
+    blank: Cell
+    """How this sheet writes "off"."""
+
+    @property
+    def table(self) -> Table:
+        return self.rota.table
+
+    def spots(self, cell: int) -> list[Spot]:
+        line, day = divmod(int(self.places[cell]), len(self.rota.calendar))
+        return [spot] if (spot := self.rota.spots[line][day]) else []
+
+    def edit(self, answer: Array) -> Edit:
+        rota, labels = self.rota, self.variable.labels or ()
+        changed = np.flatnonzero((answer != self.values) | self.unknown).tolist()
+        entries = {
+            divmod(int(self.places[cell]), len(rota.calendar)): (
+                None if labels[answer[cell]] == self.variable.off else labels[answer[cell]]
+            )
+            for cell in changed
+        }
+        if isinstance(rota.layout, Columns):
+            from unwritten.formats.sheets.listing import duties_edit
+
+            return duties_edit(rota, rota.layout, entries, self.blank)
+        changes = {
+            spot: self.blank if label is None else label
+            for (line, day), label in entries.items()
+            if (spot := rota.spots[line][day])
+        }
+        return Edit(rota.table, changes)
+
+
+@dataclass(frozen=True, eq=False)
+class LeagueOrigin(SheetOrigin):
+    league: League
+    rows: Mapping[int, Sequence[int]]
+    """For each cell that is 1, the rows that list it."""
+
+    @property
+    def table(self) -> Table:
+        return self.league.table
+
+    def spots(self, cell: int) -> list[Spot]:
+        roles = self.league.layout.roles
+        return list(product(self.rows.get(cell, ()), (roles["home"], roles["away"])))
+
+    def edit(self, answer: Array) -> Edit:
+        from unwritten.formats.sheets.listing import fixtures_edit
+
+        teams = len(self.league.teams)
+        return fixtures_edit(self.league, np.argwhere(answer.reshape(-1, teams, teams)).tolist())

@@ -1,0 +1,245 @@
+"""Turn the columns of side tables into parameters of the people, teams, days or codes."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from unwritten import limits
+from unwritten.data.instance import Parameter
+from unwritten.errors import InputError
+from unwritten.formats.options import ReadOptions
+from unwritten.formats.sheets.calendars import Calendar
+from unwritten.formats.sheets.headings import ORDERS, heading
+from unwritten.formats.sheets.layouts import require_sound
+from unwritten.formats.sheets.names import Spellings, closest, natural
+from unwritten.formats.sheets.words import NO, ROLES, WEEKDAYS, YES, says, weekday_words
+from unwritten.formats.tables import Table, key_of, read_tables, text_of
+from unwritten.language.signature import Signature, Symbol
+
+_CLOCK = re.compile(r"([0-9]{1,4}):([0-5][0-9])(?::00)?")
+
+
+@dataclass(frozen=True)
+class Keyed:
+    """Something that a side table can describe: an axis, or by its name a variable's values."""
+
+    axis: str
+    names: Sequence[str]
+    words: frozenset[str]
+    """The headings that announce it."""
+    optional: frozenset[str] = frozenset()
+    """Names that need no row, such as "off". Their numbers are then 0."""
+    calendar: Calendar | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class SideTable:
+    table: Table
+    aliases: Mapping[str, str]
+
+    @cached_property
+    def header(self) -> int:
+        """The first row that is about as wide as any."""
+        widths = [sum(text_of(cell) != "" for cell in row) for row in self.table.rows]
+        usual = max(Counter(filter(None, widths)).items(), key=lambda pair: pair[::-1])[0]
+        return next(r for r, width in enumerate(widths) if width >= min(usual, max(widths)))
+
+    @cached_property
+    def columns(self) -> list[int]:
+        return [c for c, cell in enumerate(self.table.rows[self.header]) if text_of(cell)]
+
+    def keys(self, column: int) -> dict[str, list[int]]:
+        """The rows in which each name stands."""
+        rows, spellings = self.table.rows, Spellings((), self.aliases)
+        found: dict[str, list[int]] = {}
+        for r in range(self.header + 1, len(rows)):
+            if (key := key_of(spellings[rows[r][column]])) and rows[r] != rows[self.header]:
+                found.setdefault(key, []).append(r)
+        return found
+
+    def key_columns(self) -> range:
+        """The names stand first, unless a column of numbers or notes was put before them."""
+        first = next(c for c in range(self.table.width) if any(r[c] != "" for r in self.table.rows))
+        return range(first, min(max(first, self.columns[0]) + 3, self.table.width))
+
+    def rows_for(self, keyed: Keyed, column: int) -> list[list[int]]:
+        keys = self.keys(column)
+        found = [keys.get(key_of(name), []) for name in keyed.names]
+        if keyed.calendar:
+            others = _rows_by_day(self.table, column, keys, keyed.calendar)
+            found = max([found, *others], key=lambda rows: sum(map(bool, rows)))
+        return found
+
+
+def read_side_tables(options: ReadOptions) -> list[list[SideTable]]:
+    """For each file, its sheets."""
+    return [
+        [
+            SideTable(replace(t, decimal=options.decimal), options.aliases())
+            for t in read_tables(file)
+        ]
+        for file in options.data
+    ]
+
+
+def _rows_by_day(
+    table: Table, column: int, keys: dict[str, list[int]], calendar: Calendar
+) -> Iterator[list[list[int]]]:
+    """Days may be named by their dates, however written, or by their weekdays."""
+    days = [(heading(table.rows[rows[0]][column]), rows) for rows in keys.values()]
+    for order in range(len(ORDERS)):
+        dated = {tuple(day.readings[order] or ()): rows for day, rows in days if day}
+        yield [dated.get((d.year, d.month, d.day), []) for d in calendar.dates]
+    for week in weekday_words():
+        named = {
+            min(week[day.weekday]): rows
+            for day, rows in days
+            if day and day.kind == "weekday" and len(week.get(day.weekday, WEEKDAYS)) == 1
+        }
+        yield [named.get(weekday, []) for weekday in calendar.weekdays]
+
+
+def people_in(files: Sequence[Sequence[SideTable]], known: Sequence[str]) -> list[str]:
+    """The names in the first side table that lists people."""
+    for side in (side for sheets in files for side in sheets):
+        column = side.key_columns()[0]
+        keys = side.keys(column)
+        title = side.table.rows[side.header][column]
+        if says(title, ROLES["person"]) or keys.keys() & set(map(key_of, known)):
+            return [text_of(side.table.rows[rows[0]][column]) for rows in keys.values()]
+    return []
+
+
+def parameters_from(
+    files: Sequence[Sequence[SideTable]],
+    choices: Sequence[Keyed],
+    schedule: Table,
+    taken: Sequence[str],
+    signature: Signature | None,
+) -> dict[str, Parameter]:
+    """A parameter for each column, under a name that is not `taken`."""
+    parameters: dict[str, Parameter] = {}
+    known = {key_of(s.name): s for s in signature.symbols} if signature else {}
+    for sheets in files:
+        others = [s for s in sheets if s.table.source != schedule.source] or sheets
+        found = [(side, fit) for side in others if (fit := _attach(side, choices, schedule))]
+        if not found:
+            axes = ", ".join(f"{k.axis} ({', '.join(k.names[-2:])}, ...)" for k in choices)
+            raise InputError(
+                f"The first column of {sheets[0].table.source} names nothing in "
+                f"{schedule.source}, which has: {axes}."
+            )
+        for side, (keyed, key_column, rows) in found:
+            for column in (c for c in side.columns if c > key_column):
+                name = text_of(side.table.rows[side.header][column])
+                symbol = known.get(key_of(name))
+                clash = key_of(name) in map(key_of, (*taken, *parameters))
+                if clash or (symbol and symbol.axes != (keyed.axis,)):
+                    name = f"{keyed.axis}.{name}"
+                    symbol = known.get(key_of(name))
+                if name in parameters:
+                    raise InputError(
+                        f"{side.table.place(side.header, column)}: this column is given twice."
+                    )
+                if symbol or not signature:
+                    name = symbol.name if symbol else name
+                    if parameter := _parameter(name, side.table, column, rows, keyed, symbol):
+                        parameters[name] = parameter
+    return parameters
+
+
+def _attach(
+    side: SideTable, choices: Sequence[Keyed], schedule: Table
+) -> tuple[Keyed, int, list[int | None]] | None:
+    """What the table describes, the column of its names, and the row for each of them."""
+    fits = []
+    for column in side.key_columns():
+        for keyed in choices:
+            rows = side.rows_for(keyed, column)
+            needed = [r for r, n in zip(rows, keyed.names, strict=True) if n not in keyed.optional]
+            share = sum(map(bool, needed)) / max(len(needed), 1)
+            title = side.table.rows[side.header][column]
+            headed = says(title, keyed.words | {key_of(keyed.axis)})
+            if share or (headed and column == side.key_columns()[0]):
+                fits.append(((share == 1, headed, share, -column), keyed, column, rows))
+    if not fits:
+        return None
+    fits.sort(key=lambda fit: fit[0], reverse=True)
+    # A staff table that lacks one nurse is no table of shifts, though nurses be called E and L.
+    titled = [fit for fit in fits if fit[0][1] and fit[0][2] >= 0.5 and fit[2] == fits[0][2]]
+    merit, keyed, column, rows = (titled or fits)[0]
+    if not titled and len(fits) > 1 and fits[1][0] == merit and merit[0]:
+        raise InputError(
+            f"{side.table.place(side.header, column)}: the names below may be of {keyed.axis} or "
+            f'of {fits[1][1].axis}. Head the column "{keyed.axis}" or "{fits[1][1].axis}".'
+        )
+    for name, found in zip(keyed.names, rows, strict=True):
+        if not found and name not in keyed.optional:
+            listed = (text_of(side.table.rows[r[0]][column]) for r in side.keys(column).values())
+            near = closest(name, (other for other in listed if other not in keyed.names))
+            hint = f' It has "{near}": if they are one, add --same "{name}={near}".' if near else ""
+            raise InputError(
+                f'{side.table.source} has no row for "{name}" of {schedule.source}.{hint}'
+            )
+        if any(side.table.rows[r] != side.table.rows[found[0]] for r in found[1:]):
+            raise InputError(
+                f'{side.table.source}: rows {found[0] + 1} and {found[1] + 1} both name "{name}".'
+            )
+    return keyed, column, [found[0] if found else None for found in rows]
+
+
+def _amount(table: Table, row: int, column: int) -> int | float | None:
+    """A number, or a time such as 7:30 in hours."""
+    cell = table.rows[row][column]
+    if isinstance(cell, dt.timedelta):
+        return cell.total_seconds() / 3600
+    if clock := _CLOCK.fullmatch(text_of(cell)):
+        return int(clock[1]) + int(clock[2]) / 60
+    if isinstance(cell, str) and (share := re.fullmatch(r"([0-9]{1,3}) ?%", text_of(cell))):
+        return int(share[1]) / 100
+    return table.number(row, column)
+
+
+def _parameter(
+    name: str,
+    table: Table,
+    column: int,
+    rows: Sequence[int | None],
+    keyed: Keyed,
+    symbol: Symbol | None,
+) -> Parameter | None:
+    """Numbers, yes or no, or classes. Text that differs in every row sorts nothing, and is left."""
+    listed = [r for r in rows if r is not None]
+    for r in listed:
+        require_sound(table, (r, column), "Enter its value.")
+    cells = {r: table.rows[r][column] for r in listed}
+    keys = {r: key_of(cell) for r, cell in cells.items()}
+    filled = [r for r in listed if keys[r]]
+    amounts = {r: _amount(table, r, column) for r in filled}
+    if set(keys.values()) <= YES | NO and (filled or symbol) and not (symbol and symbol.labels):
+        amounts = {r: int(keys[r] in YES) for r in listed}
+    numbers = {r: amount for r, amount in amounts.items() if amount is not None}
+    if symbol.labels is None if symbol else 2 * len(numbers) > len(filled):
+        for r in listed:
+            optional = not keys[r] and keyed.names[rows.index(r)] in keyed.optional
+            if not optional and abs(numbers.get(r, np.inf)) > limits.EXACT_INTEGER:
+                held = f"holds {text_of(cells[r])}" if keys[r] else "is empty"
+                raise InputError(f"{table.place(r, column)} {held}. Enter a number for {name}.")
+        values = np.array([numbers.get(-1 if r is None else r, 0) for r in rows], np.float64)
+        whole = bool((values == np.rint(values)).all())
+        return Parameter(name, values.astype(np.int64) if whole else values, (keyed.axis,))
+    known = symbol.labels or () if symbol else ()
+    texts = [text_of(cells[r]) or "none" if r is not None else "none" for r in rows]
+    spellings = Spellings(texts, {}, known)
+    if not symbol and (not filled or len(set(keys.values())) == len(listed) > 2):
+        return None
+    labels = tuple(dict.fromkeys([*known, *sorted(spellings.names, key=natural)]))
+    classes = np.array([labels.index(spellings[text]) for text in texts], np.int64)
+    return Parameter(name, classes, (keyed.axis,), labels)

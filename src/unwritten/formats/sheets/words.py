@@ -1,0 +1,151 @@
+"""The words that schedules are headed with, in the languages of western and central Europe."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+from unwritten.formats.tables import Cell, key_of
+
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+
+_WEEKS = (
+    "monday tuesday wednesday|weds thursday friday saturday sunday",
+    "montag dienstag mittwoch donnerstag freitag samstag|sonnabend sonntag",
+    "lundi mardi mercredi jeudi vendredi samedi dimanche",
+    "lunes martes miercoles|x jueves viernes sabado domingo",
+    "lunedi martedi mercoledi giovedi venerdi sabato domenica",
+    "maandag dinsdag woensdag donderdag vrijdag zaterdag zondag",
+    "poniedziałek|pn wtorek sroda czwartek piatek|pt sobota|sb niedziela|ndz",
+    "segunda terca quarta quinta sexta sabado domingo",
+    "mandag tisdag|tirsdag onsdag torsdag fredag lordag|lørdag sondag|søndag",
+)
+_YEARS = (
+    "january february march april may june july august september october november december",
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "januari februari maart april mei juni juli augustus september oktober november december",
+    "styczeń luty marzec kwiecień maj czerwiec lipiec sierpień wrzesień październik listopad "
+    "grudzień",
+    "stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada "
+    "grudnia",
+    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+)
+YEARS = tuple(tuple(year.split()) for year in _YEARS)
+"""The names of the months, for each language."""
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+UNITS = {
+    **dict.fromkeys(_set("day d tag jour dia giorno dag dzien"), "day"),
+    **dict.fromkeys(_set("week wk w kw woche semaine semana settimana tydzien"), "week"),
+    **dict.fromkeys(_set("round r matchday"), "round"),
+    **dict.fromkeys(_set("period p"), "period"),
+    **dict.fromkeys(_set("slot t"), "slot"),
+}
+"""What may stand before the number in a heading, and the axis that it makes."""
+
+PROFESSIONS = _set(
+    "nurse doctor physician employee worker carer midwife resident agent driver guard officer "
+    "operator volunteer teacher engineer technician pharmacist member"
+)
+ROLES = {
+    "person": PROFESSIONS
+    | _set(
+        "person people name staff who surname assignee mitarbeiter mitarbeiterin pflegekraft nom "
+        "employe nombre empleado nome naam medewerker pracownik nazwisko namn navn"
+    ),
+    "shift": _set("shift code duty assignment schicht dienst service turno zmiana skift vagt vakt"),
+    "role": _set("role post position task station job rolle funktion poste puesto ruolo rol"),
+    "date": _set("date day when datum tag jour fecha dia data giorno dag dzien dni dato"),
+    "round": _set(
+        "round matchday matchweek gameweek week wk gw rd spieltag runde journee jornada giornata "
+        "ronde speelronde kolejka rodada omgang"
+    ),
+    "home": _set(
+        "home hometeam host heim heimmannschaft domicile local casa thuis gospodarz mandante hemma"
+    ),
+    "away": _set(
+        "away awayteam visitor visiting guest gast gastmannschaft auswarts exterieur visitante "
+        "ospite trasferta uit gosc borta"
+    ),
+}
+"""For each role that a column can have, the words that head it."""
+
+ASIDES = _set(
+    "total subtotal sum count cover coverage required needed demand hours note comment remark key "
+    "legend holiday event summe gesamt anzahl bemerkung notiz legende feiertag totale totaal suma "
+    "razem uwagi week weekday month date"
+)
+"""These head a line that is no person."""
+
+SECTIONS = _set("team ward unit group band grade staff department gruppe equipe zespoł")
+SHIFTS = _set(
+    "early late night day evening morning afternoon long call oncall am pm off leave backup "
+    "primary secondary fruh spat nacht fruhdienst spatdienst nachtdienst matin soir nuit manana "
+    "tarde noche"
+)
+BYES = _set("bye free rest spielfrei frei exempt descansa riposo vrij pauza -") | {""}
+OFF = _set("off - -- 0 free frei rest") | {"", "day off"}
+"""What means "off" without being named so."""
+
+YES = _set("yes y true x ja oui si tak wahr vrai ✓ ✔")
+NO = _set("no n false nein non nee nie falsch faux -") | {""}
+
+
+@lru_cache(maxsize=2**14, typed=True)
+def plain(cell: Cell) -> str:
+    """The cell's key without accents."""
+    key = key_of(cell)
+    if key.isascii():
+        return key
+    return "".join(c for c in unicodedata.normalize("NFD", key) if not unicodedata.combining(c))
+
+
+def words_in(cell: Cell) -> list[str]:
+    return re.findall(r"[^\W\d_]+", plain(cell))
+
+
+def says(cell: Cell, vocabulary: frozenset[str]) -> bool:
+    """Whether one of the cell's words is in the vocabulary, in the singular or the plural."""
+    return any(w in vocabulary or w.removesuffix("s") in vocabulary for w in words_in(cell))
+
+
+def says_only(cell: Cell, vocabulary: frozenset[str]) -> bool:
+    """Whether the cell has words, all of them in the vocabulary, and no number."""
+    words = words_in(cell)
+    numbered = any(c.isdigit() for c in plain(cell))
+    return bool(words) and not numbered and all(says(word, vocabulary) for word in words)
+
+
+@cache
+def weekday_words() -> tuple[dict[str, set[int]], ...]:
+    """For each language, the days that a name or the start of one may mean. Monday is 0."""
+    languages = []
+    for week in _WEEKS:
+        starts: dict[str, set[int]] = {}
+        for day, names in enumerate(week.split()):
+            for name in names.split("|"):
+                for end in range(1, len(name) + 1):
+                    starts.setdefault(name[:end], set()).add(day)
+        languages.append(starts)
+    return tuple(languages)
+
+
+@cache
+def month_words() -> dict[str, int]:
+    """The month that a name, or three letters or more of one, means. January is 1."""
+    starts = {
+        name[:end]: month
+        for year in YEARS
+        for month, name in enumerate(map(plain, year), 1)
+        for end in range(3, len(name) + 1)
+    }
+    del starts["jui"]
+    return starts | {"mrz": 3, "mrt": 3, "maerz": 3}
