@@ -35,7 +35,9 @@ from unwritten.language.signature import Signature
 from unwritten.language.trees import is_formula
 
 
-class _Binding(IntEnum):
+class Binding(IntEnum):
+    """How tightly an expression holds together, from the loosest up."""
+
     OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(8)
 
 
@@ -57,15 +59,15 @@ class _Printer:
     def __init__(self, signature: Signature) -> None:
         self.signature = signature
 
-    def text(self, node: Node, at_least: int = _Binding.OR) -> str:
+    def text(self, node: Node, at_least: int = Binding.OR) -> str:
         text, binding = self.bare(node)
         return text if binding >= at_least else f"({text})"
 
-    def bare(self, node: Node) -> tuple[str, _Binding]:
-        text, atom, operand_of_comparison = self.text, _Binding.ATOM, _Binding.SUM
+    def bare(self, node: Node) -> tuple[str, Binding]:
+        text, atom, operand_of_comparison = self.text, Binding.ATOM, Binding.SUM
         match node:
             case Const(value):
-                return repr(value), _Binding.SIGN if value < 0 else atom
+                return repr(value), Binding.SIGN if value < 0 else atom
             case Label(_, label):
                 return json.dumps(label, ensure_ascii=False), atom
             case Index(name):
@@ -89,37 +91,37 @@ class _Printer:
             case Arithmetic("min" | "max" as function, left, right):
                 return f"{function}({text(left)}, {text(right)})", atom
             case Arithmetic("-", Const(0), right) if not isinstance(right, Const):
-                return f"-{text(right, atom)}", _Binding.SIGN
+                return f"-{text(right, atom)}", Binding.SIGN
             case Arithmetic(operator, left, right):
-                binding = _Binding.SUM if operator in "+-" else _Binding.PRODUCT
+                binding = Binding.SUM if operator in "+-" else Binding.PRODUCT
                 return f"{text(left, binding)} {operator} {text(right, binding + 1)}", binding
             case Abs(operand):
                 return f"abs({text(operand)})", atom
             case Compare(relation, left, right):
                 sides = (text(side, operand_of_comparison) for side in (left, right))
-                return f" {relation} ".join(sides), _Binding.COMPARISON
+                return f" {relation} ".join(sides), Binding.COMPARISON
             case Among(operand, options) | Not(Among(operand, options)):
                 listed = ", ".join(map(text, options)) + "," * (len(options) == 1)
                 word = "not in" if isinstance(node, Not) else "in"
                 subject = text(operand, operand_of_comparison)
-                return f"{subject} {word} ({listed})", _Binding.COMPARISON
+                return f"{subject} {word} ({listed})", Binding.COMPARISON
             case Not(operand):
-                return f"not {text(operand, _Binding.SUM)}", _Binding.NOT
+                return f"not {text(operand, Binding.SUM)}", Binding.NOT
             case Logic("and", (Compare(">=", middle, low), Compare("<=", same, high))) if (
                 middle == same
             ):
                 chain = (text(part, operand_of_comparison) for part in (low, middle, high))
-                return " <= ".join(chain), _Binding.COMPARISON
+                return " <= ".join(chain), Binding.COMPARISON
             case Logic(connective, operands):
-                binding = _Binding.AND if connective == "and" else _Binding.OR
-                return f" {connective} ".join(text(o, _Binding.NOT) for o in operands), binding
+                binding = Binding.AND if connective == "and" else Binding.OR
+                return f" {connective} ".join(text(o, Binding.NOT) for o in operands), binding
             case Fold(aggregate, body, loops, guard):
                 name = "count" if aggregate == "sum" and is_formula(body) else aggregate
                 condition = "" if guard is None else f" if {text(guard)}"
                 return f"{name}({text(body)} {' '.join(map(self.loop, loops))}{condition})", atom
             case Lex(left, right, loop):
                 lists = (f"[{text(side)} {self.loop(loop)}]" for side in (left, right))
-                return " <= ".join(lists), _Binding.COMPARISON
+                return " <= ".join(lists), Binding.COMPARISON
             case _:
                 assert_never(node)
 

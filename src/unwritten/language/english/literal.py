@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import assert_never
 
-from unwritten.language.build import ONE, minus, negation, over_values
+from unwritten.language.build import ONE, isqrt, minus, negation, over_values
 from unwritten.language.english.words import VERBS, counted, listed, plural
 from unwritten.language.nodes import (
     Abs,
@@ -25,6 +25,7 @@ from unwritten.language.nodes import (
     Node,
     Not,
     Param,
+    Position,
     Size,
     Var,
 )
@@ -164,6 +165,13 @@ class Literal:
                 return name + (f"[{', '.join(map(self.subscript, at))}]" if at else ""), _ATOM
             case Member(name, group, position):
                 return f"{name}[{self.subscript(group)}][{self.subscript(position)}]", _ATOM
+            case Position(name, group, position, axis):
+                cell = term(Member(name, group, position))
+                ranks = {len(symbol.axes) for symbol in self.signature.variables} - {0}
+                along = "" if ranks == {1} else f" along axis {axis}"
+                return f"the position of {cell}{along}", _SUM
+            case Fold(_, Compare(_, _, square)) if node == isqrt(square):
+                return f"the square root of {term(square, _SUM)}", _SUM
             case Length(name, group):
                 return f"the size of {name}[{term(group)}]", _SUM
             case Arithmetic("min" | "max" as pick, left, right):

@@ -48,7 +48,7 @@ def indefinite(noun: str) -> str:
 
 
 def listed(parts: Iterable[str], word: str = "and") -> str:
-    *others, last = parts
+    *others, last = [*parts] or [""]
     return f"{', '.join(others)} {word} {last}" if others else last
 
 

@@ -1,0 +1,1 @@
+"""CPMpy: a Python module that builds the model for any size."""

@@ -1,0 +1,1 @@
+"""MiniZinc: a model for any size, and the data for one instance."""

@@ -1,0 +1,181 @@
+"""A MiniZinc model for any size: declarations, constraints and a goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from unwritten.export.minizinc.dialect import GROUP_PARTS, MiniZinc
+from unwritten.export.rewriting import (
+    is_real,
+    least_passing,
+)
+from unwritten.export.text import (
+    JOINT,
+    Inexpressible,
+    comment,
+    laid_out,
+    paragraphs,
+    preference_headings,
+    refusing,
+    rule_headings,
+)
+from unwritten.language.build import times
+from unwritten.language.english.words import listed
+from unwritten.language.nodes import (
+    Fold,
+    Logic,
+    Node,
+    Size,
+)
+from unwritten.language.printer import Binding
+from unwritten.language.signature import Symbol
+from unwritten.language.trees import children
+from unwritten.theory import Theory
+
+_FLOOR_MOD = """\
+% The remainder with the sign of b. MiniZinc's own has the sign of a.
+function int: floor_mod(int: a, int: b) = (a mod b + b) mod b;
+function var int: floor_mod(var int: a, var int: b) =
+  if lb(a) >= 0 /\\ lb(b) > 0 then a mod b else (a mod b + b) mod b endif;"""
+_FLOOR_DIV = """\
+% Division that rounds down. MiniZinc's own rounds toward zero.
+function int: floor_div(int: a, int: b) = (a - (a mod b + b) mod b) div b;
+function var int: floor_div(var int: a, var int: b) =
+  if lb(a) >= 0 /\\ lb(b) > 0 then a div b else (a - (a mod b + b) mod b) div b endif;"""
+_HELPERS = {"floor_mod": _FLOOR_MOD, "floor_div": _FLOOR_DIV}
+
+
+def to_minizinc(theory: Theory) -> str:
+    dialect = MiniZinc(theory)
+    rules = []
+    for k, (rule, heading) in enumerate(zip(theory.rules, rule_headings(theory), strict=True), 1):
+        with refusing("MiniZinc", f"rule {k}"):
+            _require_plain_circuits(rule.formula, True)
+            code = dialect.text(dialect.sentence(rule.formula))
+        rules.append([comment("%", heading), _statement(f"constraint {code};")])
+    goal = list(_goal(theory, dialect))
+    # globals.mzn as a whole clashes with the library of some versions of Gecode.
+    includes = [f'include "{name}.mzn";' for name in dialect.needs if name not in _HELPERS]
+    return paragraphs(
+        [
+            ["% Rules learned by unwritten. Positions count from 1, but from 0 in comments."],
+            includes,
+            *_declarations(dialect),
+            *([_HELPERS[name]] for name in dialect.needs if name in _HELPERS),
+            *rules,
+            goal,
+        ]
+    )
+
+
+def _statement(code: str) -> str:
+    first, *rest = laid_out(code, "", "  ").split("\n")
+    return "\n".join([first, *(line if line[0] == " " else f"  {line}" for line in rest)])
+
+
+def _require_plain_circuits(node: Node, required: bool) -> None:
+    if isinstance(node, Fold) and node.aggregate == "circuit" and not required:
+        raise Inexpressible("can only require a circuit, not negate one or make it a condition")
+    passes_on = isinstance(node, Fold) and node.aggregate == "all"
+    passes_on |= isinstance(node, Logic) and node.connective == "and"
+    for child in children(node):
+        _require_plain_circuits(child, required and passes_on)
+
+
+def _goal(theory: Theory, dialect: MiniZinc) -> Iterator[str]:
+    if not theory.preferences and theory.threshold is None:
+        yield "solve satisfy;"
+        return
+    whole = [
+        p.weight % 1 == 0 and not is_real(p.term, theory.signature) for p in theory.preferences
+    ]
+    yield f"var {'int' if all(whole) else 'float'}: {dialect.score} ::add_to_output = 0"
+    pairs = zip(theory.preferences, preference_headings(theory), strict=True)
+    for k, (preference, heading) in enumerate(pairs, 1):
+        size = abs(int(preference.weight) if all(whole) else float(preference.weight))
+        with refusing("MiniZinc", f"preference {k}"):
+            _require_plain_circuits(preference.term, False)
+            code = dialect.text(times(size, dialect.sentence(preference.term)), Binding.PRODUCT)
+        yield comment("  %", heading)
+        yield laid_out(f"{'-' if preference.weight < 0 else '+'} {code}", "  ", "  ")
+    yield ";"
+    if (threshold := theory.threshold) is not None:
+        least = float(f"{least_passing(threshold):.12g}")
+        yield f"constraint {dialect.score} >= {threshold if all(whole) else least!r};"
+    yield f"solve maximize {dialect.score};"
+
+
+def _declarations(dialect: MiniZinc) -> Iterator[list[str]]:
+    interface, names = dialect.interface, dialect.names
+    sizes = []
+    for axis in interface.lengths:
+        sizes.append(f"int: {axis.length}{'' if axis.fixed is None else f' = {axis.fixed}'};")
+        sizes += [f"set of int: {dialect.sets[axis]} = 1..{axis.length};"] if axis.noun else []
+    yield sizes
+    for symbol in interface.labelled:
+        seen = [dialect.label(symbol.name, text) for text in symbol.labels or ()]
+        example = comment(
+            "%", f"In the examples: {', '.join(seen[:20] + ['...'] * (len(seen) > 20))}"
+        )
+        yield [example, f"enum {dialect.enums[symbol.name]};"]
+    yield [_declared(dialect, s, _type(dialect, s)) + ";" for s in interface.parameters]
+    for symbol in interface.variables:
+        domain, lines = _type(dialect, symbol), []
+        if symbol.labels is None:
+            low, high = (names.part(symbol.name, end) for end in ("lowest", "highest"))
+            lines, domain = [f"{domain}: {low};", f"{domain}: {high};"], f"{low}..{high}"
+        lines.append(_declared(dialect, symbol, f"var {domain}") + " ::add_to_output;")
+        yield lines + (_inputs(dialect, symbol) if symbol.inputs else [])
+    if interface.groups:
+        yield from _groups(dialect)
+
+
+def _type(dialect: MiniZinc, symbol: Symbol) -> str:
+    return dialect.enums.get(symbol.name, "float" if symbol.real else "int")
+
+
+def _declared(dialect: MiniZinc, symbol: Symbol, kind: str, name: str | None = None) -> str:
+    sets = (
+        dialect.positions(size)
+        if (size := Size(symbol.name, k)) in dialect.interface.axes
+        else "int"
+        for k in range(len(symbol.axes))
+    )
+    array = f"array[{', '.join(sets)}] of " if symbol.axes else ""
+    return f"{array}{kind}: {name or dialect.names.symbol(symbol.name)}"
+
+
+def _inputs(dialect: MiniZinc, symbol: Symbol) -> list[str]:
+    name, entered = dialect.names.symbol(symbol.name), dialect.names.part(symbol.name, "entered")
+    codes = ", ".join(dialect.label(symbol.name, text) for text in symbol.inputs)
+    k = dialect.names.index("k")
+    return [
+        comment("%", f"{listed(symbol.inputs)} can only be entered beforehand."),
+        _declared(dialect, symbol, "bool", entered) + ";",
+        f"constraint forall({k} in 1..length({name}) where not array1d({entered})[{k}])(",
+        f"  not (array1d({name})[{k}] in {{{codes}}}));",
+    ]
+
+
+def _groups(dialect: MiniZinc) -> Iterator[list[str]]:
+    interface, names = dialect.interface, dialect.names
+    kind = "var float" if any(v.real for v in interface.variables) else "var int"
+    g, k = names.index("g"), names.index("k")
+    flat = []
+    for symbol in interface.variables:
+        name = names.symbol(symbol.name)
+        cells = f"array1d({name})" if symbol.axes else f"[{name}]"
+        flat.append(cells if symbol.labels is None else f"[{k} - 1 | {k} in {cells}]")
+    yield [
+        "% Groups name cells by their places in this list.",
+        _statement(f"array[int] of {kind}: {dialect.cells} = {f'{JOINT}++ '.join(flat)};"),
+    ]
+    for symbol in interface.groups:
+        size, start, cells = (names.part(symbol.name, role) for role in GROUP_PARTS)
+        axes = [f"axis{axis + 1}" for name, axis in interface.positions if name == symbol.name]
+        yield [
+            comment("%", f"{symbol.name}: group {g} is the {size}[{g}] cells after {start}[{g}]."),
+            *(f"array[int] of int: {names.part(symbol.name, p)};" for p in (*GROUP_PARTS, *axes)),
+            f"function {kind}: {names.part(symbol.name, 'cell')}(int: {g}, int: {k}) =",
+            f"  {dialect.cells}[{cells}[{start}[{g}] + {k}]];",
+        ]

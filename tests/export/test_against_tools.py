@@ -1,0 +1,249 @@
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+from tests.corpus import INSTANCE, SENTENCES, random_examples
+from tests.export.tools import TOOLS, by_cpmpy, by_minizinc, by_z3, needs_minizinc
+from unwritten.data.examples import Examples
+from unwritten.data.instance import Groups, Instance, Parameter, Variable
+from unwritten.errors import InputError
+from unwritten.evaluation.places import reads
+from unwritten.evaluation.scope import Scope
+from unwritten.evaluation.verdicts import Verdicts
+from unwritten.export import export
+from unwritten.language.nodes import Among, Compare, Const, Label, Var
+from unwritten.language.parser import parse_formula, parse_term
+from unwritten.theory import Preference, Rule, Theory
+
+AWKWARD = [
+    "y // -3 == -1 or y % -2 == 0",
+    "7 // (x[0] + 1) > (y - 1) % (x[1] + 1) + 1",
+    "all(x[i] != (i - 2) // 2 % 3 for i in indices(x))",
+    "not alldifferent(x[i] for i in indices(x))",
+    "not any(x[i] > 2 for i in indices(x) if weight[i] > 9) and y > 0",
+    "(weight[0] > 0) + (weight[2] > 0) + (x[0] > 1) == y",
+    "limit > 5 or x[0] in (1, 3) or not limit in (2, 3)",
+    "0.5 * x[0] - x[1] / 4 >= 0.25 * y + 0.1",
+    "cost[x[0], x[1]] > cost[x[2], 1]",
+    "all(weight[shift[n, 0]] > 0 for n in nurse)",
+    "all(count(shift[0, d] == s for d in day) <= weight[s] + 2 for s in values(shift))",
+    "all(x[len(x) - 1 - i] != i for i in range(1, len(x), 2))",
+    "any(y == k * k for k in range(1, 3))",
+    "[shift[0, d] for d in day] <= [shift[1, d] for d in day]",
+    "alldifferent(shift[0, d] for d in range(3))",
+    "(x[0] > 1) == (shift[0, 0] != shift[1, 0])",
+    "x[0] < highest(weight) + lowest(cost) - len(columns(cost)) + len(teams) - 1",
+]
+
+
+def theory_of(instance, *rules, preferences=(), threshold=None):
+    signature = instance.signature
+    return Theory(
+        signature,
+        tuple(Rule(parse_formula(text, signature)) for text in rules),
+        tuple(Preference(weight, parse_term(text, signature)) for weight, text in preferences),
+        threshold,
+    )
+
+
+def assignments(instance):
+    low, high = (end.astype(int) for end in instance.domains)
+    if given := instance.given:
+        low, high = (np.where(given.open[:, 0], end, given.values[:, 0]) for end in (low, high))
+    return np.array(list(product(*map(range, low, high + 1))), instance.dtype).T
+
+
+def accepted(theory, instance):
+    values = assignments(instance)
+    valid = Verdicts(theory, instance, Examples(values)).valid
+    return sorted(map(tuple, values.T[valid].tolist()))
+
+
+def tiny(theory):
+    """The corpus's instance with all but a few cells given, so that the rule splits the rest."""
+    formula = theory.rules[0].formula
+    for seed in range(200):
+        column = random_examples(1, seed)
+        read = np.unique(reads(formula, Scope(INSTANCE), column[:, 0])[1])
+        unknown = np.ones((INSTANCE.size, 1), bool)
+        chosen = np.random.default_rng(seed).permutation(read)[:3]
+        unknown[np.setdiff1d(np.arange(INSTANCE.size), chosen)] = False
+        instance = replace(INSTANCE, given=Examples(column, unknown))
+        if 0 < len(accepted(theory, instance)) < assignments(instance).shape[1]:
+            return instance
+    raise AssertionError("The sentence is always true or always false.")
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("text", [*SENTENCES, *AWKWARD])
+def test_the_tool_finds_exactly_the_solutions_of_the_evaluator(tool, text, tmp_path):
+    theory = theory_of(INSTANCE, text)
+    instance = tiny(theory)
+    assert sorted(tool(theory, instance, tmp_path)) == accepted(theory, instance)
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize(("size", "count"), [(3, 0), (4, 2), (6, 4)])
+def test_a_model_learned_at_one_size_counts_queens_at_others(tool, size, count, tmp_path):
+    def board(n):
+        return Instance((Variable("queen", (n,), 1, n),))
+
+    rules = (f"alldifferent(queen[i] {s} for i in indices(queen))" for s in ("", "+ i", "- i"))
+    assert len(tool(theory_of(board(8), *rules), board(size), tmp_path)) == count
+
+
+WARD = Instance(
+    (Variable("shift", (2, 3), 0, 2, ("nurse", "day"), ("off", "E", "N"), off="off"),),
+    {
+        "weekday": Parameter("weekday", np.array([0, 1, 1]), ("day",), ("Fri", "Sat", "Sun")),
+        "hours": Parameter("hours", np.array([0, 7, 10]), ("shift",)),
+    },
+)
+COVER = 'all(count(shift[n, d] == "N" for n in nurse) == 1 for d in day if weekday[d] != "Sun")'
+COUNTS = [
+    (
+        -1.5,
+        'count(shift[n, d] == "N" and shift[n, d + 1] != "off" for n in nurse for d in range(2))',
+    ),
+    (0.25, 'count(shift[n, d] == "E" for n in nurse for d in day)'),
+    (2.0, 'shift[0, 0] == "off"'),
+]
+SPREAD = (-0.3, "max(sum(hours[shift[n, d]] for d in day) for n in nurse)")
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("preferences", [COUNTS, [*COUNTS, SPREAD], COUNTS[2:]])
+def test_the_best_score_is_that_of_brute_force(tool, preferences, tmp_path):
+    theory = theory_of(WARD, COVER, preferences=preferences)
+    verdicts = Verdicts(theory, WARD, Examples(assignments(WARD)))
+    found = Verdicts(theory, WARD, Examples(np.array(tool(theory, WARD, tmp_path, False)).T))
+    assert found.valid.all()
+    assert found.scores[0] == pytest.approx(verdicts.scores[verdicts.valid].max())
+
+
+def test_counted_preferences_are_soft_assertions():
+    text = export(theory_of(WARD, preferences=COUNTS), "smtlib", WARD)
+    assert text.count("(assert-soft ") == 4 + 6 + 1 and "maximize" not in text
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize(("threshold", "found"), [(0.3, 1), (0.31, 0)])
+def test_the_threshold_is_met_as_check_meets_it(tool, threshold, found, tmp_path):
+    preferences = [(0.1, 'shift[0, 0] == "E"'), (0.2, 'shift[0, 1] == "E"')]
+    theory = theory_of(WARD, preferences=preferences, threshold=threshold)
+    assert len(tool(theory, WARD, tmp_path, False)) == found
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_input_codes_stay_where_they_were_entered(tool, tmp_path):
+    shift = Variable("shift", (1, 3), 0, 2, ("nurse", "day"), ("off", "E", "AL"), inputs=("AL",))
+    draft = Examples(np.array([[0], [2], [0]], np.int8), np.array([[True], [False], [True]]))
+    instance = Instance((shift,), candidates=draft, drafts=True)
+    found = tool(theory_of(instance), instance, tmp_path)
+    assert sorted(found) == [(0, 2, 0), (0, 2, 1), (1, 2, 0), (1, 2, 1)]
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_cells_keep_their_own_domains(tool, tmp_path):
+    ends = np.array([0, 1, 2]), np.array([3, 2, 2])
+    instance = Instance((Variable("x", (3,), 0, 3, cell_domains=ends),))
+    theory = theory_of(instance, "alldifferent(x[i] for i in indices(x))")
+    assert sorted(tool(theory, instance, tmp_path)) == [(0, 1, 2), (3, 1, 2)]
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_names_stay_text_whatever_they_hold(tool, tmp_path):
+    labels = ("-", "in", "i", "it's\n; x", 'a"b\\', "ü|)", "domain", "", "model", "a'b", "a_b")
+    name, noun, size = 'solve"""\n%|', "for;\r\nexit()", "n_for_exit"
+    instance = Instance(
+        (
+            Variable(name, (2,), 0, len(labels) - 1, (noun,), labels),
+            Variable("IV", (), 0, 1, labels=("in", "i")),
+            Variable("and", (), 0, 1),
+        ),
+        {size: Parameter(size, np.array(1)), "max": Parameter("max", np.array([2, 1]))},
+        {"count": Groups.of([[3], [2]])},
+        {noun: ("Ann\n(assert false)", "Bo\x00\u2028constraint false;")},
+    )
+    blank = Theory(instance.signature)
+    at = parse_term("max[0] - 2", instance.signature)
+    rules = (
+        Among(Var(name, (at,)), tuple(Label(name, text) for text in labels[:-1])),
+        parse_formula(f"all(`count`[i][0] == {size} for i in indices(`count`))", blank.signature),
+        parse_formula('IV == "i"', blank.signature),
+        Compare("<", Var(name, (Const(1),)), Const(2)),
+    )
+    theory = Theory(blank.signature, tuple(map(Rule, rules)))
+    assert sorted(tool(theory, instance, tmp_path)) == accepted(theory, instance) != []
+
+
+BLEND = Instance(
+    (Variable("share", (3,), 0.0, 1.0),), {"fat": Parameter("fat", np.array([0.1, 0.5, 0.25]))}
+)
+
+
+@pytest.mark.parametrize("tool", [pytest.param(by_minizinc, marks=needs_minizinc), by_z3])
+def test_real_variables(tool, tmp_path):
+    rules = (
+        "sum(share[i] for i in indices(share)) == 1",
+        "sum(fat[i] * share[i] for i in indices(share)) >= 0.375",
+        "abs(share[0] - share[2]) >= 0.125",
+    )
+    [shares] = tool(theory_of(BLEND, *rules), BLEND, tmp_path, False)
+    assert sum(shares) == pytest.approx(1)
+    assert np.dot(shares, [0.1, 0.5, 0.25]) > 0.375 - 1e-6
+    assert abs(shares[0] - shares[2]) > 0.125 - 1e-6
+
+
+@pytest.mark.parametrize("tool", [by_cpmpy, by_z3])
+def test_a_circuit_may_be_negated_outside_minizinc(tool):
+    instance = Instance((Variable("x", (3,), 0, 2),))
+    theory = theory_of(instance, "not circuit(x[i] for i in indices(x))")
+    assert len(tool(theory, instance)) == 27 - 2
+    with pytest.raises(InputError, match="MiniZinc cannot express rule 1, since it can only"):
+        export(theory, "minizinc")
+
+
+@pytest.mark.parametrize(
+    ("instance", "rule", "target", "message"),
+    [
+        (BLEND, "share[0] > 0", "cpmpy", "CPMpy cannot express the variable share"),
+        (BLEND, "alldifferent(share[i] for i in range(2))", "minizinc", "whole numbers only"),
+        (INSTANCE, "x[0] / (x[1] + 1) > 1", "cpmpy", "rule 1, since it has no real numbers"),
+        (INSTANCE, "x[0] > 1", "dzn", "Name it with --instance"),
+        (INSTANCE, "x[0] > 1", "lp", "not to 'lp'"),
+    ],
+)
+def test_refusals_name_the_rule_and_the_cause(instance, rule, target, message):
+    with pytest.raises(InputError, match=message):
+        export(theory_of(instance, rule), target)
+
+
+def test_an_instance_that_does_not_fit_is_refused():
+    theory = theory_of(WARD, COVER)
+    day_shifts = replace(WARD.variables[0], labels=("off", "E", "L"))
+    with pytest.raises(InputError, match='shift lacks the value "N"'):
+        export(theory, "dzn", replace(WARD, variables=(day_shifts,)))
+    with pytest.raises(InputError, match="lacks the parameter weekday"):
+        export(theory, "smtlib", replace(WARD, parameters={}))
+
+
+def test_minizinc_reads_as_a_modeller_would_write_it():
+    text = export(theory_of(WARD, SENTENCES[2]), "minizinc")
+    assert "array[NURSES, DAYS] of var SHIFT: shift" in text
+    assert (
+        "% 1. No nurse works E the day after N.\nconstraint forall(n in NURSES, d in 1..n_days - 1)"
+        "(shift[n, d] = N -> shift[n, d + 1] != E);"
+    ) in text
+
+
+def test_the_cpmpy_module_builds_any_size_and_runs_as_a_script(capsys):
+    module = {}
+    exec(export(theory_of(WARD, COVER), "cpmpy"), module)
+    model, variables = module["build"](n_nurses=5, n_days=2, weekday=["Sat", "Sun"])
+    assert model.solve("ortools", num_workers=1)
+    assert (variables["shift"].value()[:, 0] == 2).sum() == 1
+    exec(export(theory_of(WARD, COVER), "cpmpy", WARD), {"__name__": "__main__"})
+    assert capsys.readouterr().out.count("'N'") == 3
