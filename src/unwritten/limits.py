@@ -12,6 +12,9 @@ SHEET_CELLS = 20_000_000
 INSTANCE_CELLS = 5_000_000
 """All variables of one instance together."""
 
+DZN_VALUES = 20_000_000
+"""The values in one .dzn file, with each range counted in full."""
+
 RULE_CHARACTERS = 100_000
 """The text of one rule."""
 

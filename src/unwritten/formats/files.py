@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from unwritten import limits
 from unwritten.errors import InputError, TooLargeError
+from unwritten.formats.dzn.layout import is_read_with
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -61,7 +62,7 @@ def require_writable(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
         raise InputError(f"{path} cannot be written: there is no folder {folder}.")
     for source in inputs:
         with suppress(OSError):
-            if os.path.samefile(path, source):
+            if os.path.samefile(path, source) or is_read_with(path, source):
                 raise InputError(f"{path} is also an input. Choose another name for the output.")
 
 

@@ -25,7 +25,9 @@ PER_FILE = ("sheet", "range", "decimal", "start")
 _NOT_REMEMBERED = ("data", *PER_FILE)
 
 
-def read(sources: Any, options: ReadOptions, theory: Theory | None = None) -> list[Instance]:
+def read(
+    sources: Any, options: ReadOptions, theory: Theory | None = None, as_records: bool = False
+) -> list[Instance]:
     """The instances in one source or a list of them, in order.
 
     With a theory, they are read as its training files were, and in its terms.
@@ -36,11 +38,10 @@ def read(sources: Any, options: ReadOptions, theory: Theory | None = None) -> li
     if theory is not None:
         options = with_remembered(options, theory.reading)
     signature = theory.signature if theory else None
-    records = options.label is not None or bool(
-        theory and theory.reading.get("layout") == "records"
-    )
+    layout = theory and theory.reading.get("layout")
+    records = as_records or options.label is not None or layout == "records"
     kinds = [_kind(source) for source in listed]
-    if options.data and not {"table", "instance"} & set(kinds):
+    if options.data and not {"table", "instance", "dzn"} & set(kinds):
         raise InputError("--data goes with spreadsheets. Instance files hold their own parameters.")
     instances: list[Instance] = []
     for kind, run in groupby(zip(kinds, listed, strict=True), key=lambda pair: pair[0]):
@@ -70,6 +71,11 @@ def with_remembered(options: ReadOptions, reading: Mapping[str, Any]) -> ReadOpt
     earlier, default = typed(known, ReadOptions, "The model's reading"), ReadOptions()
     unset = [name for name in known if getattr(options, name) == getattr(default, name)]
     return msgspec.structs.replace(options, **{name: getattr(earlier, name) for name in unset})
+
+
+def is_table(source: Any) -> bool:
+    """Whether this is one spreadsheet or DataFrame."""
+    return _kind(source) == "table"
 
 
 def _is_frame(source: Any) -> bool:
@@ -102,9 +108,9 @@ def _read(
     if kind == "instance":
         return sources
     if kind == "dzn":
-        from unwritten.formats.dzn import read_dzn
+        from unwritten.formats.dzn.reading import read_dzn
 
-        return [instance for source in sources for instance in read_dzn(source, known)]
+        return read_dzn(sources, known, options.data)
     if kind == "table" and records:
         from unwritten.formats.records import read_records
 

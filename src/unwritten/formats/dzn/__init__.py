@@ -1,1 +1,1 @@
-"""MiniZinc data files."""
+"""MiniZinc data files: parameters and solutions, alone or in a folder for each instance."""

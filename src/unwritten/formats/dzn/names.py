@@ -39,4 +39,5 @@ def _quotable(label: str) -> str:
 
 
 def written(identifier: str) -> str:
-    return identifier if re.fullmatch("[A-Za-z][A-Za-z0-9_]*", identifier) else f"'{identifier}'"
+    bare = re.fullmatch("[A-Za-z][A-Za-z0-9_]*|_objective", identifier)
+    return identifier if bare else f"'{identifier}'"
