@@ -1,0 +1,238 @@
+"""The bounds on offer for a measure. They must be valid, not tight: evidence chooses later."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from math import log2
+from typing import NamedTuple
+
+import numpy as np
+
+from unwritten.data.arrays import Array
+from unwritten.language.build import plus, times
+from unwritten.language.nodes import Const, Index, Length, Loop, Node, Relation, Size
+from unwritten.learning.rules.candidates import Candidate, Limit
+from unwritten.learning.rules.features import Features, constant_cost
+from unwritten.learning.rules.grammar.parts import Measure
+from unwritten.learning.rules.grammar.survey import Slot, Survey
+from unwritten.learning.rules.rounding import rounded_outward, slack_of
+from unwritten.learning.rules.sample import Reading, Sample
+from unwritten.learning.rules.tolerance import PLAIN, Tolerance
+
+_NOT_REACHED = 2.0
+"""What a fitted bound costs more for each instance that does not reach it."""
+
+_MOST_HOLES = 4
+
+
+class Base(NamedTuple):
+    """A bound that differs from place to place: an entry of a parameter, or an index."""
+
+    node: Node
+    cost: float
+    given: str | None
+
+
+class Offer(NamedTuple):
+    bound: Node
+    limits: tuple[Limit, ...]
+    cost: float
+    given: str | None = None
+    fitted: bool = False
+
+
+class Bounds:
+    """Makes the candidates of each measure, once."""
+
+    def __init__(self, survey: Survey, samples: Sequence[Sample], tolerance: Tolerance) -> None:
+        self.survey, self.samples, self.tolerance = survey, samples, tolerance
+        self.features = Features(survey)
+        self._bases: dict[tuple[object, ...], list[Base]] = {}
+        self._made: dict[Measure, list[Candidate]] = {}
+
+    def candidates(self, measure: Measure) -> list[Candidate]:
+        if measure not in self._made:
+            self._made[measure] = list(self._candidates(measure))
+        return self._made[measure]
+
+    def forget(self, measure: Measure) -> None:
+        self._made.pop(measure, None)
+
+    def readings(self, measure: Measure) -> tuple[Reading, ...] | None:
+        """The measure on every instance, unless it fails on one or has no place in any."""
+        found = []
+        for sample in self.samples:
+            if (reading := sample.reading(measure)) is None:
+                return None
+            found.append(reading)
+        return tuple(found) if any(reading.places for reading in found) else None
+
+    def bases(self, measure: Measure) -> list[Base]:
+        key = measure.slots, measure.loops if measure.cost <= PLAIN else None
+        if key not in self._bases:
+            naming = 1 + log2(max(2, len(self.survey.quantities)))
+            found = [Base(e.node, naming, e.name) for e in self.survey.lookups(measure.slots)]
+            if measure.cost <= PLAIN:
+                found += self._indices(measure.slots, measure.loops)
+            self._bases[key] = found
+        return self._bases[key]
+
+    def _indices(self, slots: tuple[Slot, ...], loops: tuple[Loop, ...]) -> Iterator[Base]:
+        terms = dict.fromkeys((*(slot.at for slot in slots), *(Index(x.index) for x in loops)))
+        for term in terms:
+            if not isinstance(term, Const):
+                yield Base(term, 2 + log2(len(terms)), None)
+        for loop in loops:
+            if isinstance(loop.stop, Size) and loop.stop.owner in self.survey.groups:
+                yield Base(Length(loop.stop.owner, Index(loop.index)), 3, None)
+
+    def _candidates(self, measure: Measure) -> Iterator[Candidate]:
+        readings = self.readings(measure)
+        if readings is None:
+            return
+        if not measure.relations:
+            yield Candidate(measure, readings)
+            return
+        seen: set[tuple[Relation, Node]] = set()
+        slack = slack_of(readings)
+        for relation, offer in self._offers(measure, readings, slack):
+            if (relation, offer.bound) not in seen:
+                seen.add((relation, offer.bound))
+                yield Candidate(measure, readings, relation, *offer, slack=slack)
+
+    def _offers(
+        self, measure: Measure, readings: tuple[Reading, ...], slack: float
+    ) -> Iterator[tuple[Relation, Offer]]:
+        live = {k: reading.values for k, reading in enumerate(readings) if reading.places}
+        ends = {k: (values.min(axis=1), values.max(axis=1)) for k, values in live.items()}
+        trimmed = {k: self.tolerance.ends(readings[k], v) or ends[k] for k, v in live.items()}
+        alike = all((ends[k][e] == trimmed[k][e]).all() for k in live for e in (0, 1))
+        fit = _Fit(self, measure, readings, slack)
+        for extent in (ends,) if alike else (ends, trimmed):
+            sides: dict[Relation, list[Offer]] = {}
+            for relation, end, sign in ((">=", 0, -1), ("<=", 1, 1)):
+                if relation in measure.relations:
+                    tops = {k: sign * both[end].astype(fit.dtype) for k, both in extent.items()}
+                    sides[relation] = list(fit.side(tops, sign))  # type: ignore[index]
+            if len(sides) == 2 and all(
+                (high - low <= 2 * slack).all() for low, high in extent.values()
+            ):
+                yield from (("==", offer) for offer in fit.equalities(extent, sides))
+            yield from ((relation, offer) for relation in sides for offer in sides[relation])
+        if "!=" in measure.relations and fit.dtype is np.int64:
+            yield from (("!=", offer) for offer in fit.holes(live))
+
+
+class _Fit:
+    """The bounds of one measure. A lower bound is fitted as an upper one, with `sign` -1."""
+
+    def __init__(
+        self, bounds: Bounds, measure: Measure, readings: tuple[Reading, ...], slack: float
+    ) -> None:
+        self.features, self.readings, self.slack = bounds.features, readings, slack
+        self.dtype = np.float64 if isinstance(readings[0].span[0], float) else np.int64
+        self.spare = [bounds.tolerance.spare(reading) for reading in readings]
+        self.bases = [
+            (base, [reading.scope.column(base.node) for reading in readings])
+            for base in bounds.bases(measure)
+        ]
+
+    def side(self, tops: dict[int, Array], sign: int) -> Iterator[Offer]:
+        peaks = {k: top.max().item() for k, top in tops.items()}
+        ceilings = {k: sign * self.readings[k].span[sign > 0] for k in peaks}
+        if any(peaks[k] < ceilings[k] for k in peaks):
+            yield from self._scalars(peaks, ceilings, sign)
+        for base, columns in self.bases:
+            yield from self._indexed(base, columns, tops, sign)
+
+    def _scalars(
+        self, peaks: dict[int, float], ceilings: dict[int, float], sign: int
+    ) -> Iterator[Offer]:
+        def missed(values: Sequence[float]) -> float | None:
+            """The extra cost of a bound that some instances do not reach; None if too few do."""
+            biting = [k for k in peaks if sign * values[k] < ceilings[k]]
+            short = sum(sign * values[k] > peaks[k] + self.slack for k in biting)
+            return _NOT_REACHED * short if biting and 2 * short <= len(biting) else None
+
+        most = max(peaks.values())
+        constant = sign * (rounded_outward(most, self.slack) if self.slack else most)
+        if (extra := missed(limits := (constant,) * len(self.readings))) is not None:
+            yield Offer(Const(constant), limits, constant_cost(constant) + extra)
+        for feature in self.features.simple:
+            over = max(peak - sign * feature.values[k] for k, peak in peaks.items())
+            if over <= self.slack and feature.given:
+                yield Offer(feature.node, feature.values, feature.cost, feature.given)
+            elif over == 0 and (extra := missed(feature.values)) is not None:
+                yield Offer(feature.node, feature.values, feature.cost + extra)
+            if over and not self.slack and (feature.varies or abs(over) == 1):
+                limits = tuple(value + sign * over for value in feature.values)
+                if (extra := missed(limits)) is not None:
+                    cost = feature.cost + constant_cost(over) + 2 * extra
+                    yield Offer(plus(feature.node, sign * over), limits, cost, fitted=True)
+        if not self.slack and max(map(abs, peaks.values())) > 1:
+            wanted = tuple(sign * peaks[k] if k in peaks else None for k in range(len(limits)))
+            for feature in self.features.equal_to(wanted):
+                limits = tuple(int(value) for value in feature.values)
+                yield Offer(feature.node, limits, feature.cost, fitted=True)
+
+    def _indexed(
+        self, base: Base, columns: list[Array], tops: dict[int, Array], sign: int
+    ) -> Iterator[Offer]:
+        gaps = {k: top - sign * columns[k] for k, top in tops.items()}
+        overs = {gap.max().item() for gap in gaps.values()}
+        over = max(overs)
+        if base.given and all(np.sum(gap > self.slack) <= self.spare[k] for k, gap in gaps.items()):
+            yield Offer(base.node, _limits(columns), base.cost, base.given)
+        elif overs == {0}:
+            yield Offer(base.node, _limits(columns), base.cost)
+        varies = any(np.ptp(columns[k]) for k in tops)
+        if len(overs) == 1 and 0 < abs(over) <= 2 and varies and not self.slack:
+            limits = _limits([column + sign * over for column in columns])
+            yield Offer(plus(base.node, sign * over), limits, base.cost + 1 + constant_cost(over))
+
+    def equalities(
+        self, extent: dict[int, tuple[Array, Array]], sides: dict[Relation, list[Offer]]
+    ) -> Iterator[Offer]:
+        for offer in (*sides["<="], *sides[">="]):
+            gaps = (end[:, None] - offer.limits[k] for k, both in extent.items() for end in both)
+            if all(np.abs(gap).max() <= self.slack for gap in gaps):
+                yield offer
+        if self.slack:
+            return
+        taken = np.concatenate([low for low, _ in extent.values()]).astype(np.int64)
+        for base, columns in self.bases:
+            column = np.concatenate([columns[k] for k in extent])
+            i, j = column.argmin(), column.argmax()
+            if column.dtype.kind == "i" and column[i] < column[j]:
+                a = int((taken[j] - taken[i]) // (column[j] - column[i]))
+                b = int(taken[i] - a * column[i])
+                if a and (a, b) != (1, 0) and (taken == a * column + b).all():
+                    cost = base.cost + 1.5 * log2(abs(a)) + (a < 0) + constant_cost(b)
+                    limits = _limits([a * column + b for column in columns])
+                    yield Offer(plus(times(a, base.node), b), limits, cost)
+
+    def holes(self, live: dict[int, Array]) -> Iterator[Offer]:
+        """Values that the measure never takes, though it takes smaller and larger ones."""
+        spare = max(self.spare)
+        for base, columns in ((None, []), *self.bases):
+            if base and any(column.dtype.kind != "i" for column in columns):
+                continue
+            gaps = [(v - columns[k][:, None] if base else v).ravel() for k, v in live.items()]
+            gap = np.concatenate(gaps).astype(np.int64)
+            least = int(gap.min())
+            if gap.max() - least > 10_000:
+                continue
+            counts = np.bincount(gap - least)
+            rare = (counts <= spare) & (counts * 50 <= len(gap) / len(counts))
+            holes = sorted((np.flatnonzero(rare[1:-1]) + least + 1).tolist(), key=abs)
+            for hole in holes[:_MOST_HOLES]:
+                if base is None:
+                    yield Offer(Const(hole), (hole,) * len(self.readings), 1 + constant_cost(hole))
+                elif abs(hole) <= 1:
+                    limits = _limits([column + hole for column in columns])
+                    cost = base.cost + 1 + abs(hole)
+                    yield Offer(plus(base.node, hole), limits, cost, None if hole else base.given)
+
+
+def _limits(columns: list[Array]) -> tuple[Limit, ...]:
+    return tuple(column[:, None] for column in columns)

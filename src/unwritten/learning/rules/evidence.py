@@ -1,0 +1,55 @@
+"""How surprising it would be, in bits, for the examples to meet a rule by chance."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from math import inf, log2
+
+import numpy as np
+
+from unwritten.data.arrays import Array
+from unwritten.learning.rules.candidates import Candidate
+
+
+def surprise(broken: Array) -> float:
+    """The bits that one example is worth, given where each foil breaks the rule.
+
+    It is the larger of two figures: from the share of foils that pass, and, where few do, from
+    each place for itself, less what the places have in common.
+    """
+    foils = broken.shape[1]
+    failing = int(np.count_nonzero(broken.any(axis=0)))
+    whole = log2((foils + 0.5) / (foils - failing + 0.5))
+    if 2 * failing <= foils or len(broken) == 1:
+        return whole
+    counts = np.count_nonzero(broken, axis=0)
+    mean = counts.sum() / foils
+    together = max(1.0, (counts @ counts / foils - mean * mean) / mean)
+    rates = np.count_nonzero(broken, axis=1) / (foils + 1)
+    return max(whole, float(-np.log2(1 - rates).sum() / together))
+
+
+@lru_cache(maxsize=2**10)
+def pile_up(candidate: Candidate) -> float:
+    """The most evidence that the examples can give for a bound that was read off them.
+
+    Every sample has an extreme. It is a wall only if values pile up against it: if they thin out
+    towards it, the same thinning explains why none lies beyond (after Good and Turing).
+    """
+    if candidate.relation in (None, "!="):
+        return inf
+    at_bound = next_inside = 0.0
+    for reading, limit in zip(candidate.readings, candidate.limits, strict=True):
+        if not reading.places:
+            continue
+        gaps = np.subtract(reading.values, limit, dtype=float)
+        gaps *= -1 if candidate.relation == "<=" else 1
+        worth = reading.sample.weight / gaps.shape[1]
+        reach = 2 * candidate.slack
+        at_bound += worth * np.count_nonzero(np.abs(gaps) <= reach)
+        inside = gaps[gaps > reach]
+        if len(inside):
+            next_inside += worth * np.count_nonzero(inside <= inside.min() + 2 * reach)
+    if candidate.relation == "==":
+        return 4 * (at_bound - 1)
+    return max(0.0, at_bound - 1) * log2(1 + at_bound / (next_inside + 1))

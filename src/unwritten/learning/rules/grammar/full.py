@@ -1,0 +1,152 @@
+"""The full grammar: every part on every other, as far as the combination is cheap enough to state."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec.structs import replace
+
+from unwritten.data.instance import Variable
+from unwritten.language.build import ONE
+from unwritten.language.nodes import Index, Member, Node, Var
+from unwritten.language.trees import rebuild
+from unwritten.learning.rules.grammar import expressions
+from unwritten.learning.rules.grammar.custom import Grammar
+from unwritten.learning.rules.grammar.partitions import given_groups, partitions
+from unwritten.learning.rules.grammar.parts import Family, Measure, Tuples, View, on
+from unwritten.learning.rules.grammar.patterns import patterns
+from unwritten.learning.rules.grammar.sequences import across, picked, sequences
+from unwritten.learning.rules.grammar.survey import Survey
+from unwritten.learning.rules.grammar.views import itself, views
+
+AGGREGATED_UP_TO = 8.0
+"""A family that costs more than this is not measured."""
+
+PAIRED_UP_TO = 3.5
+"""A family that costs more than this is not split into pairs."""
+
+COMBINED_UP_TO = 6.0
+"""The terms that pairs give are measured up to this cost, and aggregated up to the next."""
+
+AGGREGATED_AGAIN_UP_TO = 4.0
+
+
+def full_measures(survey: Survey, extra: Grammar) -> list[Measure]:
+    """Everything worth measuring, each once, at its lowest cost."""
+    cheapest: dict[tuple[object, ...], Measure] = {}
+    for measure in _measures(survey, extra):
+        key = measure.loops, measure.guard, measure.term
+        if key not in cheapest or measure.cost < cheapest[key].cost:
+            cheapest[key] = measure
+    return sorted(cheapest.values(), key=lambda measure: measure.cost)
+
+
+def _measures(survey: Survey, extra: Grammar) -> Iterator[Measure]:
+    homes = {name: home_of(survey, name) for name in survey.groups}
+    for variable in survey.variables:
+        cells = itself(survey, variable)
+        cuts = {}
+        for view in views(survey, variable):
+            if (view.dims, view.slots) not in cuts:
+                own = (cut for part in extra.partitions for cut in part.of(survey, view.dims))
+                cuts[view.dims, view.slots] = [*partitions(survey, view), *own]
+            for cut in cuts[view.dims, view.slots]:
+                if view.cost + cut.cost <= AGGREGATED_UP_TO:
+                    yield from _of_family(survey, extra, variable, view, on(view, cut))
+            for name, home in homes.items():
+                if home is variable and view.dims == cells.dims:
+                    yield from _of_family(
+                        survey, extra, variable, view, in_groups(survey, name, view)
+                    )
+            for tuples in across(survey, view) if view.cost <= 1.5 else ():
+                yield from _of_tuples(survey, extra, variable, view, tuples)
+        yield from patterns(survey, variable)
+    for name, home in homes.items():
+        if home is None:
+            view = View((), ONE, "number")
+            yield from _of_family(survey, extra, survey.variables[0], view, in_groups(survey, name))
+
+
+def home_of(survey: Survey, groups: str) -> Variable | None:
+    """The variable that holds all cells of these groups, if one does."""
+    for variable in survey.variables:
+        if all(
+            np.isin(i.groups[groups].cells, i.cells_of(variable.name)).all()
+            for i in survey.instances
+        ):
+            return variable
+    return None
+
+
+def in_groups(survey: Survey, name: str, view: View | None = None) -> Family:
+    """A view on the user's groups; with no view, their cells as they are."""
+    cut = given_groups(survey, name, view.dims if view else ())
+    member = Member(name, *(Index(loop.index) for loop in cut.outer + cut.inner))
+    if view is None:
+        return on(View((), member, "number"), cut)
+    home = home_of(survey, name)
+    assert home is not None
+    cell = Var(home.name, tuple(at for _, at in cut.fixes))
+
+    def plainly(node: Node) -> Node:
+        return member if node == cell else rebuild(node, plainly)
+
+    family = on(view, cut)
+    return replace(family, term=plainly(family.term), plain=family.plain and plainly(family.plain))
+
+
+def _of_family(
+    survey: Survey, extra: Grammar, variable: Variable, view: View, family: Family
+) -> Iterator[Measure]:
+    cut = family.cut
+    singles = picked(family, cut, 0, {})
+    own = [made for part in extra.expressions if not view.cost for made in part.of(singles)]
+    if not cut.inner:
+        # "Is value v" cannot be the same for every v.
+        if not (
+            view.loops and view.kind == "flag" and not view.slots[1:] and not survey.quantities
+        ):
+            yield from map(expressions.everywhere, (family, *own))
+        return
+    for made in (family, *own):
+        yield from expressions.aggregates(made)
+    if cut.shape == "groups" and cut.slots:
+        yield expressions.everywhere(replace(family, cost=family.cost + 1))
+    counted = [cut.classes, *(view.loops if cut.shape != "windows" else ())]
+    yield from expressions.classes_hit(family, tuple(loop.index for loop in counted if loop))
+    if not view.cost and not variable.real:
+        yield from expressions.circuit(survey, family)
+    if family.cost <= PAIRED_UP_TO and cut.shape != "windows" and family.kind != "amount":
+        for tuples in sequences(survey, family):
+            yield from _of_tuples(survey, extra, variable, view, tuples)
+    for part in extra.sequences if not view.cost else ():
+        for tuples in part.of(survey, family):
+            yield from _of_tuples(survey, extra, variable, view, tuples)
+
+
+def _of_tuples(
+    survey: Survey, extra: Grammar, variable: Variable, view: View, tuples: Tuples
+) -> Iterator[Measure]:
+    if tuples.cost > COMBINED_UP_TO:
+        return
+    yield from expressions.formulas_of(tuples)
+    families = [*expressions.combinations_of(tuples)]
+    if len(tuples.terms) == 1:
+        families.append(expressions.combined(tuples, tuples.terms[0], tuples.kind, 0))
+    if not view.cost:
+        families += [made for part in extra.expressions for made in part.of(tuples)]
+        if not variable.real:
+            families += expressions.data_of_pairs(survey, tuples, variable.name)
+        if tuples.cost <= 1 and tuples.cut.shape == "lines":
+            yield from expressions.orders_of(tuples)
+    for family in families:
+        if family.cost <= COMBINED_UP_TO:
+            yield expressions.everywhere(family)
+        again = replace(family, cost=family.cost + 1)
+        for group in (again, *expressions.regroupings(again, len(view.loops))):
+            if group.cost <= AGGREGATED_AGAIN_UP_TO + 1 and group.cut.inner:
+                if group.kind != "key" and (group.kind == "flag" or not group.cut.outer):
+                    yield expressions.total(group)
+                if group.kind == "number":
+                    yield expressions.distinct(group)

@@ -1,0 +1,193 @@
+"""Choose the rules that pay for themselves: pick greedily, then retest each against the others."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Sequence
+from itertools import count
+from math import inf, log2
+
+from unwritten.language.nodes import Node, Not
+from unwritten.learning.rules import consulting
+from unwritten.learning.rules.candidates import Candidate
+from unwritten.learning.rules.evidence import pile_up
+from unwritten.learning.rules.grammar.parts import Measure
+from unwritten.learning.rules.naming import best_named
+from unwritten.learning.rules.tidy import tidied
+from unwritten.learning.rules.tolerance import PLAIN, exceptions_in_all
+from unwritten.learning.rules.trial import Trial, Weighed
+
+_TIERS = (3.6, PLAIN)
+"""Measures up to these costs get a turn first. What they explain, the others need not."""
+
+_BEYOND_DOUBT = 3.0
+"""Evidence of this many times the price needs no longer walk, and no wait for dearer rivals."""
+
+_CLOSE = 0.3
+"""Evidence of this share of the price may grow enough on a longer walk."""
+
+_ROUNDS = 3
+
+
+class Selection:
+    """`trial.rules` are the rules so far. Those that it starts with are settled, and stay."""
+
+    def __init__(
+        self, trial: Trial, dropped: Sequence[Node], progress: Callable[[str], None]
+    ) -> None:
+        self.trial, self.dropped, self.progress = trial, set(dropped), progress
+        self.kept: dict[Candidate, Weighed] = {}
+        self.runners_up: dict[Measure, list[Weighed]] = {}
+        self._refused: set[Node] = set()
+        self._tested: set[Candidate] = set()
+        weight = sum(walk.sample.weight for walk in trial.walks)
+        self._short = max(len(walk.moves) for walk in trial.walks)
+        self._long = self._short + (24 if weight >= 12 else 120)
+
+    def choose(self, measures: Sequence[Measure]) -> None:
+        for limit in _TIERS:
+            self._sweep([m for m in measures if m.cost <= limit], self._short, limit)
+        for _ in range(_ROUNDS):
+            while (
+                self._sweep(measures, self._long) or self._second_look() or self._consult(measures)
+            ):
+                pass
+            if not self._retest():
+                break
+
+    def _sweep(self, measures: Sequence[Measure], steps: int, limit: float = inf) -> bool:
+        """Lazy greedy: a measure is weighed again only when it comes to the top."""
+        self.trial.advance(steps)
+        self.progress(f"{len(self.kept)} rules so far; weighing {len(measures):,} measures")
+        before, order = self.trial, count()
+        queue: list[tuple[float, int, Measure, Trial, Weighed | None]] = []
+
+        def offer(measure: Measure) -> None:
+            bits, price = self.trial.promise(measure)
+            self.runners_up.pop(measure, None)
+            if bits > price * (_CLOSE * 2 if limit == inf else _BEYOND_DOUBT) or (
+                bits and price < 2
+            ):
+                heapq.heappush(queue, (-_rank(bits, price), next(order), measure, self.trial, None))
+
+        for measure in measures:
+            offer(measure)
+        while queue:
+            _, _, measure, trial, best = heapq.heappop(queue)
+            if trial is not self.trial:
+                offer(measure)
+            elif best is None:
+                best = self._best(measure)
+                if best and (limit == inf or _clear(best, limit)):
+                    entry = (-_rank(best.bits, best.price), next(order), measure, trial, best)
+                    heapq.heappush(queue, entry)
+            else:
+                if self._holds(best.candidate):
+                    self._keep(best)
+                    self.trial.advance(steps if best.bits < 10 * best.price else self._short)
+                offer(measure)
+        return self.trial is not before
+
+    def _best(self, measure: Measure, trial: Trial | None = None) -> Weighed | None:
+        weighed = (trial or self.trial).weigh_all(measure)
+        weighed = [one for one in weighed if one.bits and not self._is_refused(one.candidate)]
+        self.runners_up[measure] = weighed
+        return best_named([one for one in weighed if one.pays])
+
+    def _is_refused(self, candidate: Candidate) -> bool:
+        if self.dropped and tidied(candidate.formula) in self.dropped:
+            return True
+        return candidate.formula in self._refused
+
+    def _holds(self, candidate: Candidate) -> bool:
+        """Whether all examples agree, not just the sample. If not, the measure is fitted anew."""
+        bounds = self.trial.bounds
+        if all(len(s.chosen) == len(s.instance.solutions) for s in bounds.samples):
+            return True
+        wrong = set(exceptions_in_all(candidate).units)
+        if wrong:
+            wrong.update(*(exceptions_in_all(rule).units for rule in self.kept))
+        if len(wrong) > bounds.tolerance.budget:
+            self._refused.add(candidate.formula)
+            bounds.forget(candidate.measure)
+        return len(wrong) <= bounds.tolerance.budget
+
+    def _keep(self, weighed: Weighed) -> None:
+        self.kept[weighed.candidate] = weighed
+        self._tested = {weighed.candidate}
+        self.trial = self.trial.under([*self.trial.rules, weighed.candidate])
+
+    def _second_look(self) -> bool:
+        """Walk on for the sake of the close calls."""
+        close = [
+            measure
+            for measure, weighed in self.runners_up.items()
+            if any(one.allowed and one.bits > _CLOSE * one.price for one in weighed)
+        ]
+        return bool(close) and self._sweep(close, 3 * self._long)
+
+    def _consult(self, measures: Sequence[Measure]) -> bool:
+        """Where the walk is stuck, see what the solver's foils have to say."""
+        if not consulting.is_needed(self.trial):
+            return False
+        self.progress(f"{len(self.kept)} rules so far; asking the solver for foils")
+        before = self.trial = consulting.with_solver_foils(self.trial)
+        self._sweep(measures, self._short)
+        return self.trial is not before
+
+    def _retest(self) -> bool:
+        """Hold each rule against foils of the others, the dearest first. True if any changed."""
+        changed = False
+        for rule in sorted(self.kept, key=lambda rule: -rule.measure.cost - rule.cost):
+            self.progress(f"{len(self.kept)} rules so far; testing each against the others")
+            trial = self.trial.under([other for other in self.trial.rules if other is not rule])
+            weighed = self._retried(rule, trial)
+            if weighed and weighed.candidate is rule:
+                self.kept[rule] = weighed
+                continue
+            del self.kept[rule]
+            self._refused.add(rule.formula)
+            self.trial, changed = trial, True
+            if weighed:
+                self._keep(weighed)
+        return changed
+
+    def _retried(self, rule: Candidate, trial: Trial) -> Weighed | None:
+        """The rule, or a better bound on the same side of its measure, if either still pays."""
+        if rule in self._tested and self.kept[rule].bits > _BEYOND_DOUBT * self.kept[rule].price:
+            return self.kept[rule]
+        for steps in (self._short, self._long - self._short, 2 * self._long):
+            for walk in trial.walks:
+                walk.advance(steps)
+            weighed = trial.weigh(rule)
+            if weighed.bits > _BEYOND_DOUBT * weighed.price:
+                break
+        if not weighed.pays and consulting.is_possible(trial):
+            weighed = max(weighed, consulting.with_solver_foils(trial).weigh(rule), key=_gain)
+            if not weighed.pays and _is_sure(self.kept[rule]):
+                weighed = consulting.with_solver_foils(trial, Not(rule.formula)).weigh(rule)
+        rivals = [
+            one
+            for one in trial.weigh_all(rule.measure)
+            if one.candidate.relation == rule.relation and one.pays and one.gain > weighed.gain + 1
+            if not self._is_refused(one.candidate) and self._holds(one.candidate)
+        ]
+        return best_named(rivals) or (weighed if weighed.pays else None)
+
+
+def _gain(weighed: Weighed) -> float:
+    return weighed.gain
+
+
+def _rank(bits: float, price: float) -> float:
+    """Among rules that pay well, the simpler goes first: three bits count as double evidence."""
+    return log2(bits) - price / 3
+
+
+def _clear(weighed: Weighed, limit: float) -> bool:
+    return weighed.bits > _BEYOND_DOUBT * weighed.price and weighed.price <= limit + 3
+
+
+def _is_sure(weighed: Weighed) -> bool:
+    """Whether it is too exact and too well supported to be the shadow of another rule."""
+    return min(weighed.bits, pile_up(weighed.candidate) / 4) > _BEYOND_DOUBT * weighed.price

@@ -1,0 +1,124 @@
+"""Write learned rules as a modeller would: the same meaning in fewer and plainer sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from unwritten.language.build import ONE, ZERO, conjunction, disjunction, for_all, negation, plus
+from unwritten.language.nodes import (
+    MIRRORED,
+    RUNS,
+    Abs,
+    Among,
+    Arithmetic,
+    Compare,
+    Const,
+    Fold,
+    Label,
+    Logic,
+    Loop,
+    Node,
+    Not,
+    Var,
+)
+from unwritten.language.trees import is_fixed, is_formula
+from unwritten.theory import Evidence, Rule
+
+
+@lru_cache(maxsize=2**12)
+def tidied(formula: Node) -> Node:
+    """One rule in its plainest form."""
+    match formula:
+        case Fold("all", body, loops, guard):
+            return Fold("all", tidied(body), loops, guard)
+        case Compare("<=" | "==", flag, Const(0)) if is_formula(flag):
+            return negation(flag)
+        case Compare(">=" | "==", flag, Const(1)) if is_formula(flag):
+            return flag
+        case Compare(">=", Abs(Arithmetic("-", b, a)), Const(1)):
+            return Compare("!=", a, b)
+        case Compare(relation, Arithmetic("-", b, a), Const(gap)) if not is_fixed(a):
+            if isinstance(b, Fold) or (isinstance(a, Var) and not a.at):
+                return Compare(relation, b, plus(a, gap))
+            if (relation, gap) in ((">=", 1), ("<=", -1)) and isinstance(a, Var):
+                return Compare("<" if gap > 0 else ">", a, b)
+            return Compare(MIRRORED[relation], a, b) if gap == 0 else formula
+    return formula
+
+
+def merged(rules: Iterable[Rule]) -> list[Rule]:
+    """Join the two sides of one measure, and patterns that differ in one label."""
+    joined = list(rules)
+    for combine, same_places in ((_both_sides, True), (_one_of_several, False)):
+        joined = _joined(joined, combine, same_places)
+    return joined
+
+
+def _joined(
+    rules: list[Rule], combine: Callable[[Node, Node], Node | None], same_places: bool
+) -> list[Rule]:
+    done: list[Rule] = []
+    for rule in rules:
+        loops, guard, claim = _opened(rule.formula)
+        for position, earlier in enumerate(done):
+            *places, other = _opened(earlier.formula)
+            if places == [loops, guard] and (both := combine(other, claim)) is not None:
+                evidence = _together(earlier.evidence, rule.evidence)
+                done[position] = Rule(for_all(both, loops, guard), evidence)
+                break
+        else:
+            done.append(rule)
+    return done
+
+
+def _opened(formula: Node) -> tuple[tuple[Loop, ...], Node | None, Node]:
+    if isinstance(formula, Fold) and formula.aggregate == "all":
+        return formula.loops, formula.guard, formula.body
+    return (), None, formula
+
+
+def _both_sides(one: Node, other: Node) -> Node | None:
+    match one, other:
+        case Compare("<=", term, _), Compare(">=", same, _) if term == same:
+            return _both_sides(other, one)
+        case Compare(">=", term, low), Compare("<=", same, high) if term == same:
+            return Compare("==", term, low) if low == high else conjunction((one, other))
+    return None
+
+
+def _one_of_several(one: Node, other: Node) -> Node | None:
+    """`a != N or b != E` and `a != N or b != L` are `a != N or b not in (E, L)`."""
+    match one, other:
+        case Logic("or", ones), Logic("or", others) if len(ones) == len(others):
+            differing = [k for k, (a, b) in enumerate(zip(ones, others, strict=True)) if a != b]
+            if differing == [len(ones) - 1]:
+                first, second = _excluded(ones[-1]), _excluded(others[-1])
+                if first and second and first.operand == second.operand:
+                    both = tuple(dict.fromkeys(first.options + second.options))
+                    return disjunction((*ones[:-1], Not(Among(first.operand, both))))
+    return None
+
+
+def _excluded(test: Node) -> Among | None:
+    match test:
+        case Compare("!=", cell, Label() | Const() as value):
+            return Among(cell, (value,))
+        case Not(Among() as among):
+            return among
+    return None
+
+
+def _together(one: Evidence | None, other: Evidence | None) -> Evidence | None:
+    if one is None or other is None:
+        return one or other
+    return Evidence(
+        one.places,
+        one.broken + other.broken,
+        None if one.chance is None else round(one.chance + (other.chance or 0), 1),
+        None if one.bits is None else round(one.bits + (other.bits or 0), 1),
+        one.guess or other.guess,
+        one.alternatives + other.alternatives,
+    )

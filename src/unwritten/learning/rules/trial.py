@@ -1,0 +1,211 @@
+"""Candidates on trial against what a set of rules lets through: foils and non-solutions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import inf, log2
+
+import numpy as np
+
+from unwritten.data.arrays import Array
+from unwritten.evaluation.program import Batch
+from unwritten.learning.rules.bounds import Bounds
+from unwritten.learning.rules.candidates import Candidate
+from unwritten.learning.rules.evidence import pile_up, surprise
+from unwritten.learning.rules.grammar.parts import Measure
+from unwritten.learning.rules.prices import Prices
+from unwritten.learning.rules.sample import MOST_EXAMPLES, Reading
+from unwritten.learning.rules.tolerance import MENTIONED, Exceptions, Unit, exceptions_in_sample
+from unwritten.learning.rules.walk import Walk
+
+_FIRST_NEGATIVE, _EACH_NEGATIVE = 8.0, 3.0
+"""The bits for rejecting a non-solution that no other rule does."""
+
+_LEAST_BOUND = 1.0
+
+
+@dataclass(frozen=True)
+class Weighed:
+    candidate: Candidate
+    bits: float
+    price: float
+    chance: float
+    """In how many places of the examples a foil would break it."""
+    exceptions: Exceptions
+    allowed: bool
+    """Whether its exceptions fit in what is tolerated."""
+
+    @property
+    def gain(self) -> float:
+        return self.bits - self.price
+
+    @property
+    def pays(self) -> bool:
+        return self.allowed and self.gain > 0
+
+
+class Trial:
+    def __init__(self, bounds: Bounds, walks: Sequence[Walk], rules: Sequence[Candidate]) -> None:
+        self.bounds, self.rules = bounds, tuple(rules)
+        self.walks = [walk.under(rules) for walk in walks]
+        self.prices = Prices(rules, [*bounds.survey.quantities, *bounds.survey.groups])
+        self._total = sum(sample.weight for sample in bounds.samples)
+
+    def under(self, rules: Sequence[Candidate]) -> Trial:
+        return Trial(self.bounds, self.walks, rules)
+
+    def advance(self, steps: int) -> None:
+        """Until the chains have taken this many steps under these rules."""
+        for walk in self.walks:
+            walk.advance(steps - walk.steps)
+
+    @cached_property
+    def wrong(self) -> frozenset[Unit]:
+        return frozenset[Unit]().union(*(exceptions_in_sample(rule).units for rule in self.rules))
+
+    @cached_property
+    def negatives(self) -> dict[int, Batch]:
+        """For an instance, some of its non-solutions that the rules accept."""
+        found = {}
+        for k, sample in enumerate(self.bounds.samples):
+            values = sample.negatives
+            for rule in self.rules:
+                if values.size and rule.readings[k].places:
+                    values = values[:, ~rule.broken(k, Batch(values)).any(axis=0)]
+            if values.size:
+                found[k] = Batch(np.ascontiguousarray(values[:, :MOST_EXAMPLES]))
+        return found
+
+    def promise(self, measure: Measure) -> tuple[float, float]:
+        """A quick and hopeful guess at the bits and the price of a measure's best rule."""
+        bits = weight = 0.0
+        left = (len(self.walks) + 1) // 2
+        for walk in self.walks:
+            reading = walk.sample.reading(measure)
+            if reading is None:
+                return 0, inf
+            if reading.places:
+                outside = self._outside(reading, walk.foils)
+                if outside is None:
+                    return 0, inf
+                bits += walk.sample.weight * surprise(outside)
+                weight, left = weight + walk.sample.weight, left - 1
+                if not left:
+                    break
+        bits *= self._total / weight if weight else 0
+        for k in sorted(self.negatives, key=lambda k: -self.negatives[k].values.shape[1])[:2]:
+            reading = self.bounds.samples[k].reading(measure)
+            if reading and reading.places:
+                if (outside := self._outside(reading, self.negatives[k])) is None:
+                    return 0, inf
+                bits += 2 * _for_negatives(np.count_nonzero(outside.any(axis=0)))
+        return bits, self.prices.form(measure) + _LEAST_BOUND * bool(measure.relations)
+
+    def _outside(self, reading: Reading, batch: Batch) -> Array | None:
+        """Where assignments do what the examples never do. None if a formula is plainly false."""
+        measure, values, tolerance = reading.measure, reading.values, self.bounds.tolerance
+        if not measure.relations:
+            failures = ~values.all(axis=0) if tolerance.budget else ~values
+            wrong = np.count_nonzero(failures)
+            lenient = tolerance.budget and values.shape[1] == 1
+            return ~reading.of(batch) if wrong <= tolerance.spare(reading) or lenient else None
+        found = reading.of(batch)
+        ends = tolerance.ends(reading, values) or (values.min(axis=1), values.max(axis=1))
+        low, high = ends[0][:, None], ends[1][:, None]
+        bases = self.bounds.bases(measure)
+        exact = (values.shape[1] > 1 or bases) and (low == high).all()
+        if not (exact or any(base.given for base in bases)):
+            low, high = low.min(), high.max()
+        outside = found > high if "<=" in measure.relations else np.zeros(found.shape, bool)
+        if ">=" in measure.relations:
+            outside |= found < low
+        if "!=" in measure.relations and values.dtype.kind == "i":
+            outside |= _unseen(values, found, tolerance.spare(reading))
+            for base in bases:
+                column = reading.scope.column(base.node)[:, None]
+                if column.dtype.kind == "i" and not base.given:
+                    outside |= _unseen(values - column, found - column, tolerance.spare(reading))
+        return outside
+
+    def weigh_all(self, measure: Measure) -> list[Weighed]:
+        """The measure's candidates that are not yet rules, the best first."""
+        broken: dict[tuple[object, ...], tuple[float, float, int]] = {}
+        values = _Values()
+        weighed = []
+        for candidate in self.bounds.candidates(measure):
+            if candidate not in self.rules:
+                if candidate.effect not in broken:
+                    broken[candidate.effect] = self._rejections(candidate, values)
+                weighed.append(self._weighed(candidate, *broken[candidate.effect]))
+        return sorted(weighed, key=lambda one: -one.gain)
+
+    def weigh(self, candidate: Candidate) -> Weighed:
+        return self._weighed(candidate, *self._rejections(candidate, _Values()))
+
+    def _rejections(self, candidate: Candidate, values: _Values) -> tuple[float, float, int]:
+        bits = rate = places = 0.0
+        for walk in self.walks:
+            reading = candidate.readings[walk.k]
+            if reading.places:
+                broken = candidate.breaks(walk.k, values(reading, walk.foils))
+                examples = len(walk.sample.instance.solutions)
+                places += examples * reading.places
+                if count := np.count_nonzero(broken):
+                    bits += walk.sample.weight * surprise(broken)
+                    rate += examples * count / walk.count
+        negatives = sum(
+            np.count_nonzero(candidate.breaks(k, values(candidate.readings[k], batch)).any(axis=0))
+            for k, batch in self.negatives.items()
+            if candidate.readings[k].places
+        )
+        return bits, rate / max(places, 1) * candidate.places, int(negatives)
+
+    def _weighed(self, candidate: Candidate, bits: float, chance: float, negatives: int) -> Weighed:
+        price, exceptions, allowed = self.prices(candidate), Exceptions(), True
+        if bits or negatives:
+            if candidate.given not in self.prices.unused:
+                bits = min(bits, pile_up(candidate))
+            exceptions = exceptions_in_sample(candidate)
+        if exceptions.places:
+            tolerance, new = self.bounds.tolerance, exceptions.units - self.wrong
+            allowed = len(self.wrong) + len(new) <= tolerance.budget
+            if tolerance.budget:
+                price += len(new) * (2 + log2(tolerance.units / tolerance.budget))
+            else:
+                price += exceptions.places * log2(candidate.places)
+            credible = tolerance.budget or exceptions.places <= MENTIONED
+            if chance < 3 * exceptions.places or not credible:
+                bits = negatives = 0
+        return Weighed(
+            candidate, bits + _for_negatives(negatives), price, chance, exceptions, allowed
+        )
+
+
+class _Values:
+    """One measure's values in several batches, each computed once."""
+
+    def __init__(self) -> None:
+        self._known: dict[Batch, Array] = {}
+
+    def __call__(self, reading: Reading, batch: Batch) -> Array:
+        if batch not in self._known:
+            self._known[batch] = reading.of(batch)
+        return self._known[batch]
+
+
+def _for_negatives(count: int) -> float:
+    return _FIRST_NEGATIVE + _EACH_NEGATIVE * (count - 1) if count else 0.0
+
+
+def _unseen(values: Array, found: Array, spare: int) -> Array:
+    """Which of `found` fall in a gap between the values, if there are few such gaps."""
+    least = int(values.min())
+    if int(values.max()) - least > min(10_000, values.size):
+        return np.zeros((1, 1), bool)
+    rare = np.bincount(np.subtract(values, least, dtype=np.intp).ravel()) <= spare
+    rare[0] = rare[-1] = False
+    if not rare.any():
+        return np.zeros((1, 1), bool)
+    return rare.take(np.subtract(found, least, dtype=np.intp), mode="clip")
