@@ -16,11 +16,13 @@ if TYPE_CHECKING:
     from unwritten.api.learning import learn as learn
     from unwritten.api.model import Model as Model
     from unwritten.api.model import load as load
+    from unwritten.api.planning import template as template
     from unwritten.api.reading import Instances as Instances
     from unwritten.api.reading import instance as instance
     from unwritten.api.reading import read as read
     from unwritten.api.sentences import Sentence as Sentence
     from unwritten.api.solutions import Solutions as Solutions
+    from unwritten.api.weighing import learn_weights as learn_weights
     from unwritten.data.instance import Instance as Instance
     from unwritten.errors import InputError as InputError
     from unwritten.errors import RuleError as RuleError
@@ -32,9 +34,11 @@ _MODULES = {
     "api.evaluating": ("Evaluation", "evaluate"),
     "api.learning": ("learn",),
     "api.model": ("Model", "load"),
+    "api.planning": ("template",),
     "api.reading": ("Instances", "instance", "read"),
     "api.sentences": ("Sentence",),
     "api.solutions": ("Solutions",),
+    "api.weighing": ("learn_weights",),
     "data.instance": ("Instance",),
     "errors": ("InputError", "RuleError", "TooLargeError", "UnwrittenError"),
 }

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -17,7 +18,7 @@ from unwritten.data.naming import cell_name, shown_value
 from unwritten.evaluation.binding import bind
 from unwritten.evaluation.verdicts import Breach, Verdicts
 from unwritten.evaluation.wording import counted, figure
-from unwritten.formats.files import FilePath
+from unwritten.formats.files import FilePath, write_whole
 from unwritten.theory import Theory
 
 _WANTED = {
@@ -268,6 +269,24 @@ class Check(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {"examples": [example.to_dict() for example in self.examples]}
+
+    def save(self, path: FilePath) -> Path:
+        """Write a copy of the spreadsheet, with offending cells coloured and the rule noted."""
+        from unwritten.formats.sheets.marking import marked
+        from unwritten.formats.tables import writable_path
+
+        findings = []
+        for example in self.examples:
+            batch = example._batch
+            instance, number = batch.verdicts.instance, (batch.first or 0) + example._column
+            for v in example.violations:
+                cells = [instance.cells_of(cell.variable)[cell.index] for cell in v.cells]
+                where = "" if any(cell.address for cell in v.cells) else v.where(2)
+                note = f"{v.heading} {where or v.detail}".strip()
+                findings.append((instance, number, cells, note))
+        path, instances = writable_path(path), [b.verdicts.instance for b in self.batches]
+        write_whole(path, marked(instances, findings, path.suffix), self.inputs)
+        return path
 
     def to_html(self, title: str = "Check") -> str:
         """One page that needs no network."""

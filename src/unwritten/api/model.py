@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 from unwritten.api import checking
 from unwritten.api.checking import Check
 from unwritten.api.options import Reading, Sources, paths_in, to_read_options
+from unwritten.api.planning import Names, laid_out, period_before, the_one
 from unwritten.api.results import Result
 from unwritten.api.sentences import Sentence, numbered, preferences_of, theory_in_words
 from unwritten.data.instance import Instance
@@ -71,7 +72,7 @@ class Model(Result):
 
     def solve(
         self,
-        source: Sources,
+        source: Sources = None,
         *,
         n: int = 1,
         seed: int = 0,
@@ -81,6 +82,10 @@ class Model(Result):
         minimize: str | None = None,
         maximize: str | None = None,
         after: Sources = None,
+        next: bool = False,
+        period: str | None = None,
+        people: Names = None,
+        teams: Names = None,
         solver: str | None = None,
         executor: Executor | None = None,
         **reading: Unpack[Reading],
@@ -90,14 +95,23 @@ class Model(Result):
         `relax` answers with what breaks least where no solution exists; `fresh` decides every
         cell anew; `minimize` and `maximize` name a variable; `after` is the period before, whose
         runs and successions carry over. The time limit, in seconds, covers the whole call.
+
+        With `next`, `period` ("2027-04"), `people` or `teams`, the spreadsheet only lends its
+        layout to a new schedule. `next` also carries runs over from it.
         """
         deadline = _deadline(time_limit)
         if n < 1:
             raise InputError(f"n must be at least 1, not {n}.")
         if minimize and maximize:
             raise InputError("Give minimize or maximize, not both.")
-        instance = self._one(source, reading)
-        before = None if after is None else self._last(after, reading)
+        if source is None or next or period or people is not None or teams is not None:
+            asked = (next, period, people, teams)
+            made = laid_out(self.theory, source, to_read_options(reading), *asked)
+            instance, before = made.instance, made.before
+        else:
+            instance, before = self._one(source, reading), None
+        if after is not None:
+            before = period_before(self.theory, instance, after, reading)
         from unwritten.api.solutions import Solutions
         from unwritten.solving.outcome import SolveOptions
         from unwritten.solving.solve import solve
@@ -105,7 +119,7 @@ class Model(Result):
         options = SolveOptions(
             n, seed, deadline, relax, fresh, minimize, maximize, before, solver, executor
         )
-        inputs = paths_in(source, after, reading.get("data"))
+        inputs = paths_in(source, after, people, teams, reading.get("data"))
         return Solutions(
             self.theory, instance, solve(self.theory, instance, options), False, inputs
         )
@@ -125,7 +139,7 @@ class Model(Result):
         instance = self._one(source, reading)
         if not any(instance.examples()):
             raise InputError(f"{instance.source} holds no example to repair.")
-        before = None if after is None else self._last(after, reading)
+        before = None if after is None else period_before(self.theory, instance, after, reading)
         from unwritten.api.solutions import Solutions
         from unwritten.solving.outcome import SolveOptions
         from unwritten.solving.solve import repair
@@ -219,17 +233,7 @@ class Model(Result):
         return Check(self.theory, ())._repr_html_()
 
     def _one(self, source: Sources, reading: Reading) -> Instance:
-        instances = readers.read(source, to_read_options(reading), self.theory)
-        if len(instances) > 1:
-            listed = "; ".join(instance.source for instance in instances[:4])
-            hint = " Choose one with --sheet." if instances[0].drafts else ""
-            raise InputError(f"Expected one instance, and found {len(instances)}: {listed}.{hint}")
-        return instances[0]
-
-    def _last(self, source: Sources, reading: Reading) -> Instance:
-        """The latest period in another file, to which this file's sheet and range do not apply."""
-        general = {key: value for key, value in reading.items() if key not in readers.PER_FILE}
-        return readers.read(source, to_read_options(general), self.theory)[-1]
+        return the_one(readers.read(source, to_read_options(reading), self.theory))
 
 
 def _deadline(time_limit: float) -> float:

@@ -21,6 +21,7 @@ from unwritten.evaluation.wording import counted, figure
 from unwritten.formats.files import FilePath, write_all
 from unwritten.formats.instances.writing import to_document
 from unwritten.formats.json_text import laid_out
+from unwritten.formats.tables import writable_path
 from unwritten.solving.outcome import Outcome, Status
 from unwritten.theory import Theory
 
@@ -128,7 +129,7 @@ class Solutions(Result):
         """
         if not len(self):
             raise InputError(f"There is nothing to write to {path}. {self.summary()}")
-        path, origin = Path(path), self.instance.origin
+        path, origin = writable_path(path), self.instance.origin
         as_json = path.suffix.lower() == ".json"
         if origin and not (as_json and self.instance.drafts):
             contents = origin.write(self.outcome.answers, path.suffix)

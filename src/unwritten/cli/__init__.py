@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import click
 
-from unwritten.cli import console, learning, models, using
+from unwritten.cli import console, demo, learning, models, using
 from unwritten.cli.console import Exit
 from unwritten.errors import UnwrittenError
 
@@ -30,10 +30,12 @@ class _Commands(click.Group):
         using.check,
         using.solve,
         using.repair,
+        using.template,
         models.edit,
         learning.read,
         learning.evaluate,
         models.export,
+        demo.demo,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 done; 1 an example is invalid, or no solution exists; "

@@ -43,7 +43,7 @@ def check(
     inputs = options.require_outputs([output, html], [model_file, *files, *typed["data"]])
     result = load(model_file).check(files, **options.given(typed))
     if output:
-        result.save(output)
+        console.note(f"Wrote {result.save(output)}.")
     if html:
         write_whole(html, result.to_html().encode(), inputs)
     if in_full and not as_json:
@@ -71,9 +71,33 @@ _searching = options.together(
 )
 
 
+_period = options.together(
+    options.flag("--next", "Plan the period after FILE's, in its layout."),
+    click.option("--period", metavar="WHEN", help="Plan 2027-04, or 2027-04-05..2027-05-02."),
+    click.option("--people", metavar="A,B,C|FILE", help="Plan for these people."),
+)
+
+
+@click.command()
+@click.argument("file")
+@options.output("Write the blank roster here.", "OUT", required=True)
+@_period
+@options.reading
+@options.as_json
+def template(file: str, output: str, as_json: bool, **typed: Any) -> None:
+    """Lay out a roster for another period, with ? in every cell, to enter leave in."""
+    from unwritten.api import planning
+
+    options.require_outputs([output], [file, typed["people"], *typed["data"]])
+    blank = planning.template(file, **options.given(typed))
+    written = blank.save(output)
+    console.report(blank, as_json)
+    console.note(f"Wrote {written}.")
+
+
 @click.command()
 @options.model
-@click.argument("file")
+@click.argument("file", required=False)
 @options.output("Write the answers here, in FILE's layout. Without it they are printed.", "OUT")
 @click.option(
     "-n",
@@ -83,6 +107,8 @@ _searching = options.together(
 )
 @options.flag("--relax", "Where no solution exists, write the one that breaks least.")
 @options.flag("--fresh", "Keep FILE's layout and names, and decide every cell anew.")
+@_period
+@click.option("--teams", metavar="A,B,C|FILE", help="Plan a league of these. FILE may be left out.")
 @click.option("--minimize", metavar="NAME", help="Make this variable as small as possible.")
 @click.option("--maximize", metavar="NAME", help="Make this variable as large as possible.")
 @_searching
@@ -104,7 +130,7 @@ def repair(**typed: Any) -> Exit:
 def _answer(
     method: str,
     model_file: str,
-    file: str,
+    file: str | None,
     output: str | None,
     html: str | None,
     as_json: bool,
@@ -117,7 +143,7 @@ def _answer(
     from unwritten.api.model import load
     from unwritten.formats.files import write_whole
 
-    sources = [model_file, file, typed["after"], *typed["data"]]
+    sources = [model_file, file, *map(typed.get, ("after", "people", "teams")), *typed["data"]]
     inputs = options.require_outputs([output, html], sources)
     search = getattr(load(model_file), method)
     with console.progress("Searching"):

@@ -144,7 +144,8 @@ class _Session:
         drafts = list(examples_of(instance)) if instance.drafts else []
         if fresh and not drafts and instance.given is not None:
             self.notes.append("The given cells are part of the instance, so --fresh keeps them.")
-        drafts = [Draft(d.values, ~entered(instance, d)) if fresh else d for d in drafts]
+        free = given_of(instance).open
+        drafts = [Draft(d.values, free & ~entered(instance, d)) if fresh else d for d in drafts]
         return drafts or [given_of(instance)]
 
     def _formulation(self, draft: Draft) -> Formulation:

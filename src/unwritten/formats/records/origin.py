@@ -24,6 +24,9 @@ class RecordsOrigin:
     values: Array
     """What the table holds, with NaN for open cells."""
 
+    def spots(self, cell: int, example: int) -> list[Spot]:
+        return [(self.rows[example], self.columns[cell])]
+
     def locate(self, cell: int, example: int) -> str | None:
         return self.table.address(self.rows[example], self.columns[cell])
 

@@ -89,7 +89,7 @@ def calendar_of(
     """The days of these headings, in their order. `place` names the cell of each for messages."""
     words = [h.weekday for h in headings]
     weekdays = weekdays_of(words) if all(words) else None
-    unit, start, order = headings[0].unit or "day", None, options.dates or "dmy"
+    unit, start, order = headings[0].unit or "day", None, str(options.dates or "dmy")
     if all(h.kind == "date" for h in headings):
         years = [int(year) for cell in title for year in YEAR.findall(plain(cell))]
         order, dates = _dates(headings, written, years, options.dates, place)

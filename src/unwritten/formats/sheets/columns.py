@@ -23,7 +23,7 @@ def find_columns(table: Table, options: ReadOptions) -> Columns | None:
     rows = within(table, *area_of(options.range, table)) if options.range else table.rows
     filled = [r for r, row in enumerate(rows) if any(text_of(cell) for cell in row if cell != "")]
     named = options.role_columns()
-    if not filled or (named and named.keys() <= {"person", "role"} and _heads_days(rows, filled)):
+    if not filled or (named.keys() <= {"person", "role"} and _heads_days(rows, filled)):
         return None
     headed = {r: _by_heading(rows[r]) for r in filled[:_TOP]}
     given = {
@@ -39,7 +39,7 @@ def find_columns(table: Table, options: ReadOptions) -> Columns | None:
         header, below = None, [first, *below]
     keys = [key_of(cell) for cell in rows[first]]
     below = [r for r in below if header is None or [key_of(c) for c in rows[r]] != keys]
-    if not below or (not given and _heads_days(rows, filled)):
+    if not below:
         return None
     sample = {
         c: [rows[r][c] for r in below[:_SAMPLE]]
@@ -115,7 +115,7 @@ def _worded(cells: Sequence[Cell]) -> set[str]:
 
 
 def _league(roles: dict[str, int], sample: dict[int, list[Cell]]) -> dict[str, int] | None:
-    found = {role: roles[role] for role in ("round", "date", "home", "away") if role in roles}
+    found = {role: c for role, c in roles.items() if role in ("round", "date", "home", "away")}
     sides = {"home", "away"} <= found.keys()
     free = {c: cells for c, cells in sample.items() if c not in found.values()}
     if "round" not in found:

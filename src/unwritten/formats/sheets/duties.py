@@ -12,7 +12,7 @@ from unwritten.formats.sheets.columns import filled_down
 from unwritten.formats.sheets.headings import Heading, heading, headings_in, weekdays_of
 from unwritten.formats.sheets.layouts import Columns, Content, Rota, require_sound
 from unwritten.formats.sheets.names import Spellings, look_alikes
-from unwritten.formats.sheets.words import ASIDES, says
+from unwritten.formats.sheets.words import ASIDES, OFF, says
 from unwritten.formats.tables import OPEN, Cell, Spot, Table, key_of, text_of
 from unwritten.formats.tables.table import require_size
 
@@ -23,8 +23,7 @@ ON_DUTY = "on"
 def read_duties(
     table: Table, layout: Columns, options: ReadOptions, content: Content | None
 ) -> Rota:
-    roles = layout.roles
-    what = roles.get("shift", roles.get("role"))
+    roles, what = layout.roles, layout.duty
     rows, dates = _entries(table, layout, what)
     calendar, days = _days(table, rows, dates, roles["date"], options)
     if content is None:
@@ -32,8 +31,8 @@ def read_duties(
             (day, key_of(table.rows[r][what or 0])) for r, day in zip(rows, days, strict=True)
         }
         content = "names" if "role" in roles and len(places) == len(rows) else "codes"
-    line, value = (roles["person"], what) if content == "codes" else (what, roles["person"])
-    if line is None:
+    line, value = layout.name_and_value(content)
+    if content == "names" and what is None:
         raise InputError(f"{table.source} has no column of roles. Name it: --roles role=C.")
     names = filled_down(table, rows, line)
     for r, name in zip(rows, names, strict=True):
@@ -62,9 +61,13 @@ def read_duties(
     title = "" if layout.header is None else table.rows[layout.header][roles["person"]]
     layout = replace(layout, rows=tuple(rows))
     listed = tuple((lines[spellings[name]], day) for name, day in zip(names, days, strict=True))
-    return Rota(
-        table, layout, calendar, (*lines,), title, content, cells, spots, (*notes[:10],), listed
+    idle = OFF | set(map(key_of, options.off))
+    sparse = value is None or (
+        len(set(listed)) < len(lines) * len(calendar)
+        and not any(key_of(table.rows[r][value]) in idle for r in rows)
     )
+    found = Rota(table, layout, calendar, (*lines,), title, content, cells, spots, (*notes[:10],))
+    return replace(found, listed=listed, sparse=sparse)
 
 
 def _entries(table: Table, layout: Columns, what: int | None) -> tuple[list[int], list[Cell]]:

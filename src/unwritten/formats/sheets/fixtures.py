@@ -27,8 +27,7 @@ Sides = tuple[str | None, str | None]
 def read_fixtures(
     table: Table, layout: Columns, options: ReadOptions, more_teams: Sequence[str] = ()
 ) -> League:
-    when = layout.roles.get("round", layout.roles.get("date"))
-    if when is None:
+    if (when := layout.round) < 0:
         raise InputError(
             f'{table.source} has no column of rounds. Add one headed "round", with {OPEN} where '
             "the round is to be found, or name it: --roles round=A."

@@ -21,7 +21,7 @@ from unwritten.formats.sheets.layouts import (
     within,
 )
 from unwritten.formats.sheets.lines import Line, is_figure, sort_out
-from unwritten.formats.sheets.words import ASIDES, OFF, ROLES, SHIFTS, says, says_only
+from unwritten.formats.sheets.words import OFF, ROLES, SHIFTS, says, says_only
 from unwritten.formats.tables import OPEN, Cell, Spot, Table, column_letters, key_of, text_of
 
 Lines = Sequence[Sequence[Cell]]
@@ -194,7 +194,8 @@ class _Grid:
         heading = next((c for c in above[:3] if says(c, ROLES["person"] | ROLES["role"])), "")
         corner = heading or self.lines[filled[0].headers[-1]][names[0]]
         content = content or self._content(corner, lines, cells)
-        frame = Frame(self.down, tuple(k for block in blocks for k in block.headers), names)
+        headings = _headings(blocks, periods, order)
+        frame = Frame(self.down, tuple(headings.values()), tuple(headings), names)
         return Rota(self.table, frame, calendar, lines, heading, content, cells, spots, (*notes,))
 
     def _drop_corner(self, block: _Block) -> None:
@@ -255,7 +256,7 @@ class _Grid:
                     cells = [line[p] for p in block.days]
                     lines.append(Line(k, name, cells, filled, k in banners))
             block.people, others = sort_out(lines)
-            left_out += [line for line in others if not says_only(line.name, ROLES["person"])]
+            left_out += others
             for person in block.people:
                 spot = self.spot(person.number, names[0])
                 require_sound(self.table, spot, "Enter a name.")
@@ -267,7 +268,7 @@ class _Grid:
         listed = [
             self.called(line.number) + (f" ({line.name[:30]})" if line.name else "")
             for line in left_out
-            if (line.name or line.keys) and not says_only(line.name, ASIDES)
+            if (line.name or line.keys) and not line.plainly_nobody
         ]
         if listed:
             more = f" and {len(listed) - 6} more" if len(listed) > 6 else ""
@@ -391,6 +392,24 @@ class _Grid:
 
 def _most(facts: Sequence[bool]) -> bool:
     return sum(facts) > len(facts) / 2
+
+
+def _headings(
+    blocks: Sequence[_Block], periods: Sequence[Sequence[_Block]], order: Sequence[int]
+) -> dict[int, dict[int, int]]:
+    """For each line of headings, where its days stand. Headings over nobody repeat those above."""
+    days = sorted(range(len(order)), key=order.__getitem__)
+    firsts: dict[int, int] = {}
+    headings: dict[int, dict[int, int]] = {}
+    first = 0
+    for period in periods:
+        firsts |= {block.headers[0]: first for block in period}
+        first += len(period[0].days)
+    first = 0
+    for block in blocks:
+        first = firsts.get(block.headers[0], first)
+        headings |= {k: dict(zip(days[first:], block.days, strict=False)) for k in block.headers}
+    return headings
 
 
 def _periods(blocks: Sequence[_Block]) -> list[list[_Block]]:

@@ -100,13 +100,15 @@ def _numbered(digits: str, unit: str) -> Heading | None:
     return _certain(day=int(digits))._replace(unit=unit) if len(digits) <= 4 else None
 
 
+def fields_of(digits: Sequence[str], month_named: bool, order: str) -> str:
+    """What each number in a date stands for: `dmy`, `dy`, `md`."""
+    order = "ymd" if len(digits[0]) == 4 else "dmy" if month_named else order
+    fields = order.replace("m", "") if month_named else order
+    return fields if len(digits) == len(fields) else fields.replace("y", "")
+
+
 def _dated(digits: list[str], month: int | None, order: str) -> Parts | None:
-    if len(digits[0]) == 4:
-        order = "ymd"
-    elif month:
-        order = "dmy"
-    fields = order.replace("m", "") if month else order
-    fields = fields if len(digits) == len(fields) else fields.replace("y", "")
+    fields = fields_of(digits, bool(month), order)
     if len(digits) != len(fields):
         return None
     given = dict(zip(fields, digits, strict=True))

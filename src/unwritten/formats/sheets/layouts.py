@@ -23,14 +23,32 @@ class Columns:
     rows: tuple[int, ...]
     roles: Mapping[str, int]
 
+    @property
+    def duty(self) -> int | None:
+        """The column of shifts or roles, which a mere list of who is on duty lacks."""
+        return self.roles.get("shift", self.roles.get("role"))
+
+    @property
+    def round(self) -> int:
+        """A league without rounds goes by its dates."""
+        return self.roles.get("round", self.roles.get("date", -1))
+
+    def name_and_value(self, content: Content) -> tuple[int, int | None]:
+        """The column that names the line of each row, and the one that holds its cell."""
+        if content == "codes" or self.duty is None:
+            return self.roles["person"], self.duty
+        return self.duty, self.roles["person"]
+
 
 @dataclass(frozen=True)
 class Frame:
     """Where a grid stands. With `down` its lines are columns; otherwise they are rows."""
 
     down: bool
+    headings: tuple[Mapping[int, int], ...]
+    """For each line of headings, the position of each of its days."""
     headers: tuple[int, ...]
-    """The lines that hold the headings of days."""
+    """The numbers of those lines."""
     names: tuple[int, ...]
     """The position in each line of its name, which may have two parts."""
 
@@ -54,6 +72,10 @@ class Rota:
     notes: tuple[str, ...] = ()
     listed: tuple[tuple[int, int], ...] = ()
     """In a long table, the line and the day of each row."""
+    sparse: bool = False
+    """Whether a long table lists duties alone, and no days off."""
+    people: tuple[str, ...] = ()
+    """Those who may be put into open cells, where the user named them."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from unwritten.errors import TooLargeError
 from unwritten.formats.sheets.layouts import League
 from unwritten.formats.sheets.origins import LeagueOrigin
 from unwritten.formats.sheets.side_tables import Keyed, SideTable, parameters_from
-from unwritten.formats.sheets.words import ROLES
+from unwritten.formats.sheets.words import ROLES, TEAMS
 from unwritten.formats.tables import text_of
 from unwritten.language.signature import Signature, Symbol
 
@@ -51,7 +51,7 @@ def league_instance(
     when, who = (axis or "" for axis in symbol.axes[:2])
     rounds = tuple(map(text_of, league.rounds))
     choices = [
-        Keyed(who, league.teams, frozenset(["team", "club", "name"])),
+        Keyed(who, league.teams, TEAMS),
         Keyed(when, rounds, ROLES["round"]),
     ]
     names = tuple(f"{when} {text}" if text.isdigit() else text for text in rounds)

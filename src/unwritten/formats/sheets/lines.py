@@ -67,6 +67,12 @@ class Line:
     def aside(self) -> bool:
         return self.banner or says_only(self.name, ASIDES) or says(self.name, _TOTALS)
 
+    @property
+    def plainly_nobody(self) -> bool:
+        """Whether leaving the line out needs no mention."""
+        counts = self.numeric and (len(self.name) < 3 or says(self.name, SHIFTS | ASIDES))
+        return self.aside or counts or says_only(self.name, ROLES["person"])
+
 
 def sort_out(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
     """The lines of people, and the others. A line that lacks only its name counts as a person's."""

@@ -7,9 +7,8 @@ from collections.abc import Mapping, Sequence
 
 from unwritten.formats.sheets.columns import filled_down
 from unwritten.formats.sheets.layouts import Columns, League, Match, Rota
-from unwritten.formats.sheets.respelling import day_cell
-from unwritten.formats.sheets.words import OFF
-from unwritten.formats.tables import Cell, Edit, Spot, Stretch, Table, key_of
+from unwritten.formats.sheets.respelling import Speller
+from unwritten.formats.tables import Cell, Edit, Spot, Stretch, Table
 
 Row = list[Cell]
 
@@ -26,10 +25,10 @@ def relisted(table: Table, old: Sequence[int], rows: Sequence[Row]) -> Edit:
         changes |= {(r, c): cell for c, cell in enumerate(row) if cell != before[c]}
     if not closed:
         changes |= {(r, c): "" for r in gone for c in range(table.width)}
-    return Edit(table, changes, stretch=Stretch(0, last, more) if more > 0 or closed else None)
+    return Edit(table, changes, stretches=[Stretch(0, last, more)] if more > 0 or closed else [])
 
 
-def _rows_of(table: Table, layout: Columns, keys: Sequence[int]) -> dict[int, Row]:
+def rows_of(table: Table, layout: Columns, keys: Sequence[int]) -> dict[int, Row]:
     """Copies of the rows that can stand anywhere: each says what the one above said for it."""
     rows = {r: list(table.rows[r]) for r in layout.rows}
     span = range(layout.header + 1 if layout.header is not None else 0, layout.rows[-1] + 1)
@@ -45,33 +44,24 @@ def duties_edit(
 ) -> Edit:
     """`entries` has the new label, or `None` for off, by line and day."""
     table, roles = rota.table, layout.roles
-    what, date = roles.get("shift", roles.get("role")), roles["date"]
-    name, value = (
-        (roles["person"], what) if rota.content == "codes" else (what or 0, roles["person"])
-    )
-    rows = _rows_of(table, layout, (date, name))
+    date, (name, value) = roles["date"], layout.name_and_value(rota.content)
+    rows = rows_of(table, layout, (date, name))
     places = dict(zip(layout.rows, rota.listed, strict=True))
     dates = {day: rows[r][date] for r, (_, day) in places.items()}
-    # A table that lists duties alone gains no rows for days off.
-    sparse = value is None or not any(
-        key_of(row[value]) in {*OFF, key_of(blank)} for row in rows.values()
-    )
-    sparse &= len(set(places.values())) < len(rota.lines) * len(rota.calendar) or value is None
     listed: list[tuple[tuple[int, int], Row]] = []
     pending = dict(entries)
     for r, place in places.items():
         if place in entries:
-            if place not in pending or (pending.pop(place) is None and sparse):
+            if place not in pending or (pending.pop(place) is None and rota.sparse):
                 continue
             if value is not None:
                 rows[r][value] = entries[place] or blank
         listed.append((place, rows[r]))
-    first = layout.rows[0]
+    speller = Speller(dates, rota.calendar)
     for (line, day), label in pending.items():
         if label is not None:
             row: Row = [""] * table.width
-            model = rows[first][date], places[first][1]
-            row[date] = dates[day] if day in dates else day_cell(*model, rota.calendar, day)
+            row[date] = dates[day] if day in dates else speller.spell(rota.calendar, day)
             row[name] = rota.lines[line]
             if value is not None:
                 row[value] = label
@@ -87,9 +77,9 @@ def duties_edit(
 def fixtures_edit(league: League, played: Sequence[Sequence[int]]) -> Edit:
     """Each match takes the row that is most like it, so that dates and notes stay beside theirs."""
     table, roles = league.table, league.layout.roles
-    columns = roles.get("round", roles.get("date", 0)), roles["home"], roles["away"]
+    columns = league.layout.round, roles["home"], roles["away"]
     texts: tuple[Sequence[Cell], ...] = league.rounds, league.teams, league.teams
-    rows = _rows_of(table, league.layout, columns[:1])
+    rows = rows_of(table, league.layout, columns[:1])
     taken, left = _assigned(league.matches, [tuple(match) for match in played])
     moved = len(taken) < len(rows)
     listed = []

@@ -22,7 +22,7 @@ class SheetOrigin(ABC):
     def table(self) -> Table: ...
 
     @abstractmethod
-    def spots(self, cell: int) -> list[Spot]:
+    def spots(self, cell: int, example: int) -> list[Spot]:
         """Where a cell stands. A long table has no place for what it does not list."""
 
     @abstractmethod
@@ -30,7 +30,7 @@ class SheetOrigin(ABC):
         """What turns the sheet into this answer."""
 
     def locate(self, cell: int, example: int) -> str | None:
-        return next((Table.address(*spot) for spot in self.spots(cell)), None)
+        return next((Table.address(*spot) for spot in self.spots(cell, example)), None)
 
     def write(self, answers: Examples, suffix: str) -> list[bytes]:
         return [write_tables([self.edit(answer)], suffix) for answer in answers.values.T]
@@ -51,7 +51,7 @@ class RotaOrigin(SheetOrigin):
     def table(self) -> Table:
         return self.rota.table
 
-    def spots(self, cell: int) -> list[Spot]:
+    def spots(self, cell: int, example: int) -> list[Spot]:
         line, day = divmod(int(self.places[cell]), len(self.rota.calendar))
         return [spot] if (spot := self.rota.spots[line][day]) else []
 
@@ -86,7 +86,7 @@ class LeagueOrigin(SheetOrigin):
     def table(self) -> Table:
         return self.league.table
 
-    def spots(self, cell: int) -> list[Spot]:
+    def spots(self, cell: int, example: int) -> list[Spot]:
         roles = self.league.layout.roles
         return list(product(self.rows.get(cell, ()), (roles["home"], roles["away"])))
 

@@ -90,7 +90,7 @@ class _Terms:
         uses = Counter(chain.from_iterable(cells))
         spellings = Spellings(uses.elements(), self.options.aliases(), symbol.labels or ())
         lines = tuple(map(Spellings((), self.options.aliases()).__getitem__, lines))
-        labels = self._people(spellings) if by_role else symbol.labels or ()
+        labels = self._people(spellings, rota.people) if by_role else symbol.labels or ()
         places = {label: k for k, label in enumerate(labels)}
         meaning = {cell: self._meaning(spellings[cell], places) for cell in uses}
         read = np.array([[meaning[cell] for cell in line] for line in cells])
@@ -139,13 +139,13 @@ class _Terms:
             reading={"write_off": text_of(blank)} if text_of(blank) else {},
         )
 
-    def _people(self, spellings: Spellings) -> tuple[str, ...]:
+    def _people(self, spellings: Spellings, asked: Sequence[str]) -> tuple[str, ...]:
         """Those in the file and, where cells are open, those in a side table or the model."""
         symbol = self.symbol
         people = [name for name in spellings.names if self._meaning(name, {}) == _STRAY and name]
         if OPEN in map(key_of, spellings.names):
             known = symbol.labels or ()
-            listed = people_in(self.sides, [*people, *known]) or known
+            listed = asked or people_in(self.sides, [*people, *known]) or known
             people += [spellings[name] for name in listed]
         idle = OFF | set(map(key_of, self.options.off))
         named = {name for name in (*people, *symbol.inputs) if key_of(name) not in idle}

@@ -19,7 +19,16 @@ from unwritten.formats.sheets.calendars import Calendar
 from unwritten.formats.sheets.headings import ORDERS, heading
 from unwritten.formats.sheets.layouts import require_sound
 from unwritten.formats.sheets.names import Spellings, closest, natural
-from unwritten.formats.sheets.words import NO, ROLES, WEEKDAYS, YES, says, weekday_words
+from unwritten.formats.sheets.words import (
+    NO,
+    ROLES,
+    TEAMS,
+    WEEKDAYS,
+    YES,
+    says,
+    says_only,
+    weekday_words,
+)
 from unwritten.formats.tables import Table, key_of, read_tables, text_of
 from unwritten.language.signature import Signature, Symbol
 
@@ -69,6 +78,13 @@ class SideTable:
         first = next(c for c in range(self.table.width) if any(r[c] != "" for r in self.table.rows))
         return range(first, min(max(first, self.columns[0]) + 3, self.table.width))
 
+    def names(self) -> list[str]:
+        """The first column. A bare list may have no heading."""
+        column = self.key_columns()[0]
+        names = [text_of(row[column]) for row in self.table.rows[self.header :]]
+        headed = len(self.columns) > 1 or says_only(names[0], ROLES["person"] | TEAMS)
+        return [name for name in names[headed:] if name]
+
     def rows_for(self, keyed: Keyed, column: int) -> list[list[int]]:
         keys = self.keys(column)
         found = [keys.get(key_of(name), []) for name in keyed.names]
@@ -109,11 +125,9 @@ def _rows_by_day(
 def people_in(files: Sequence[Sequence[SideTable]], known: Sequence[str]) -> list[str]:
     """The names in the first side table that lists people."""
     for side in (side for sheets in files for side in sheets):
-        column = side.key_columns()[0]
-        keys = side.keys(column)
-        title = side.table.rows[side.header][column]
-        if says(title, ROLES["person"]) or keys.keys() & set(map(key_of, known)):
-            return [text_of(side.table.rows[rows[0]][column]) for rows in keys.values()]
+        title, names = side.table.rows[side.header][side.key_columns()[0]], side.names()
+        if says(title, ROLES["person"]) or set(map(key_of, names)) & set(map(key_of, known)):
+            return names
     return []
 
 

@@ -24,18 +24,19 @@ _WEEKS = (
 _YEARS = (
     "january february march april may june july august september october november december",
     "januar februar märz april mai juni juli august september oktober november dezember",
-    "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
     "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
     "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
     "januari februari maart april mei juni juli augustus september oktober november december",
     "styczeń luty marzec kwiecień maj czerwiec lipiec sierpień wrzesień październik listopad "
     "grudzień",
+    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+    "januari februari mars april maj juni juli augusti september oktober november december",
     "stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada "
     "grudnia",
-    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
 )
 YEARS = tuple(tuple(year.split()) for year in _YEARS)
-"""The names of the months, for each language."""
+"""The names of the months, for each language in the order of `weekday_words`."""
 
 
 def _set(text: str) -> frozenset[str]:
@@ -85,6 +86,7 @@ ASIDES = _set(
 )
 """These head a line that is no person."""
 
+TEAMS = _set("team club name mannschaft verein equipe equipo squadra")
 SECTIONS = _set("team ward unit group band grade staff department gruppe equipe zespoł")
 SHIFTS = _set(
     "early late night day evening morning afternoon long call oncall am pm off leave backup "
@@ -108,8 +110,9 @@ def plain(cell: Cell) -> str:
     return "".join(c for c in unicodedata.normalize("NFD", key) if not unicodedata.combining(c))
 
 
-def words_in(cell: Cell) -> list[str]:
-    return re.findall(r"[^\W\d_]+", plain(cell))
+@lru_cache(maxsize=2**14, typed=True)
+def words_in(cell: Cell) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W\d_]+", plain(cell)))
 
 
 def says(cell: Cell, vocabulary: frozenset[str]) -> bool:
@@ -120,8 +123,8 @@ def says(cell: Cell, vocabulary: frozenset[str]) -> bool:
 def says_only(cell: Cell, vocabulary: frozenset[str]) -> bool:
     """Whether the cell has words, all of them in the vocabulary, and no number."""
     words = words_in(cell)
-    numbered = any(c.isdigit() for c in plain(cell))
-    return bool(words) and not numbered and all(says(word, vocabulary) for word in words)
+    known = bool(words) and all(says(word, vocabulary) for word in words)
+    return known and not any(map(str.isdigit, plain(cell)))
 
 
 @cache

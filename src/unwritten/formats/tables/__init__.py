@@ -11,7 +11,14 @@ from unwritten.formats.tables.table import (
     key_of,
     text_of,
 )
-from unwritten.formats.tables.writing import Edit, Stretch, write_table, write_tables
+from unwritten.formats.tables.writing import (
+    Edit,
+    Stretch,
+    edited,
+    writable_path,
+    write_table,
+    write_tables,
+)
 
 __all__ = [
     "OPEN",
@@ -23,11 +30,13 @@ __all__ = [
     "Stretch",
     "Table",
     "column_letters",
+    "edited",
     "is_frame",
     "key_of",
     "read_tables",
     "tables_in",
     "text_of",
+    "writable_path",
     "write_table",
     "write_tables",
 ]

@@ -109,6 +109,8 @@ class Table:
     """The whole file, for a sheet of a workbook."""
     decimal: str | None = None
     """The decimal mark of numbers written as text, if the user named it."""
+    typed: frozenset[Cell] = frozenset()
+    """What an edit put in, and the file did not hold."""
 
     @property
     def source(self) -> str:

@@ -7,7 +7,8 @@ import io
 import re
 import warnings
 from collections.abc import Sequence
-from copy import copy
+from copy import copy, deepcopy
+from dataclasses import replace
 from typing import Any
 
 import openpyxl
@@ -37,6 +38,26 @@ def write_workbook(edits: Sequence[Edit], macros: bool) -> bytes:
     out = io.BytesIO()
     book.save(out)
     return keep_results(out.getvalue(), book, tables, edits) if own else out.getvalue()
+
+
+def with_copy(table: Table, name: str) -> tuple[bytes, str]:
+    """The workbook with a copy of the table's sheet, and its name: this one, if it is free."""
+    tables = tables_in(table.workbook or b"", table.file, hidden=True)
+    own = is_xlsx(table.workbook or b"")
+    book = _opened(table, table.file.lower().endswith(".xlsm")) if own else _made(tables)
+    sheet = book[table.sheet] if own else _sheet_for(table, tables, book)
+    twin = book.copy_worksheet(sheet)
+    twin.title = name[:30]
+    for part in ("conditional_formatting", "data_validations", "views", "HeaderFooter"):
+        setattr(twin, part, deepcopy(getattr(sheet, part)))
+    book.move_sheet(twin, book.index(sheet) + 1 - book.index(twin))
+    book.active = twin
+    for other in book.worksheets:
+        other.sheet_view.tabSelected = other is twin
+    out = io.BytesIO()
+    book.save(out)
+    tables.append(replace(table, sheet=twin.title))
+    return keep_results(out.getvalue(), book, tables, ()), twin.title
 
 
 def _opened(table: Table, macros: bool) -> Any:
@@ -81,8 +102,11 @@ def _typed(cell: Cell) -> Cell:
 
 def _apply(edit: Edit, sheet: Any) -> None:
     looks = {spot: copy(sheet.cell(r + 1, c + 1)._style) for spot, (r, c) in edit.styles.items()}
-    if edit.stretch:
-        stretch_sheet(sheet, edit.stretch)
+    for stretch in edit.stretches:
+        stretch_sheet(sheet, stretch)
+    for cell in (sheet.cell(r + 1, c + 1) for r, c in edit.cleared):
+        if cell.data_type != "f" and not isinstance(cell, MergedCell):
+            cell.value = None
     for (r, c), look in looks.items():
         sheet.cell(r + 1, c + 1)._style = look
     _split_merged(sheet, edit)

@@ -5,10 +5,13 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
 
 from unwritten.errors import InputError
+from unwritten.formats.tables.reading import tables_in
 from unwritten.formats.tables.table import Broken, Cell, Dialect, Spot, Table, text_of
 
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]*(?:[eE][+-]?\d+)?$))")
@@ -32,32 +35,56 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Edit:
-    """What is to change in one table. Spots are those after the stretch, and may lie outside."""
+    """What is to change in one table. Spots are those after the stretches, and may lie outside."""
 
     table: Table
     changes: Mapping[Spot, Cell] = field(default_factory=dict)
     marks: Mapping[Spot, str] = field(default_factory=dict)
     """Cells to colour, each with its note."""
-    stretch: Stretch | None = None
+    stretches: Sequence[Stretch] = ()
+    """Carried out one after another."""
     styles: Mapping[Spot, Spot] = field(default_factory=dict)
-    """Cells that take the look of another, which is named by its spot before the stretch."""
+    """Cells that take the look of another, which is named by its spot beforehand."""
+    cleared: Collection[Spot] = ()
+    """Cells to empty, unless they hold a formula."""
+
+    def moved(self, axis: int, line: int) -> int | None:
+        """Where a row or a column stands afterwards, unless it is removed."""
+        for stretch in self.stretches:
+            if stretch.axis == axis:
+                if (moved := stretch.moved(line)) is None:
+                    return None
+                line = moved
+        return line
 
     def rows(self) -> list[list[Cell]]:
         """All cells, as they stand afterwards."""
         rows = [list(row) for row in self.table.rows]
-        if (stretch := self.stretch) is not None:
+        for stretch in self.stretches:
             span = slice(stretch.at + 1 + min(stretch.by, 0), stretch.at + 1)
             if stretch.axis:
                 for row in rows:
                     row[span] = [""] * stretch.by
             else:
-                rows[span] = [[] for _ in range(stretch.by)]
+                rows[span] = [[""] * len(rows[0]) for _ in range(stretch.by)]
         height = max([len(rows), *(row + 1 for row, _ in self.changes)])
         width = max([0, *map(len, rows), *(column + 1 for _, column in self.changes)])
         rows = [row + [""] * (width - len(row)) for row in rows + [[]] * (height - len(rows))]
+        for r, c in self.cleared:
+            rows[r][c] = ""
         for (r, c), cell in self.changes.items():
             rows[r][c] = cell
         return rows
+
+
+def writable_path(path: str | PathLike[str]) -> Path:
+    """The path, with .xlsx for the formats of workbook that are read but not written."""
+    asked = Path(path)
+    if asked.suffix.lower() not in (".xls", ".xlsb", ".ods"):
+        return asked
+    if (other := asked.with_suffix(".xlsx")).exists():
+        raise InputError(f"{asked} would be written as {other}, which exists. Name an .xlsx file.")
+    return other
 
 
 def write_table(table: Table, changes: Mapping[Spot, Cell], suffix: str) -> bytes:
@@ -83,6 +110,15 @@ def write_tables(edits: Sequence[Edit], suffix: str) -> bytes:
     return _text(edit, dialect)
 
 
+def edited(edit: Edit) -> Table:
+    """The table as it reads once the edit is made and saved."""
+    table = edit.table
+    if table.workbook is None:
+        return replace(table, rows=edit.rows(), typed=table.typed | {*edit.changes.values()})
+    data = write_tables([edit], ".xlsm" if table.file.lower().endswith(".xlsm") else ".xlsx")
+    return replace(tables_in(data, table.file, [table.sheet or ""])[0], decimal=table.decimal)
+
+
 def _text(edit: Edit, dialect: Dialect) -> bytes:
     table = edit.table
 
@@ -92,7 +128,7 @@ def _text(edit: Edit, dialect: Dialect) -> bytes:
         if not isinstance(cell, str):
             return "#N/A" if isinstance(cell, Broken) and cell.text[0] != "#" else text_of(cell)
         # A spreadsheet would run such text as a formula. What a text file held stays as it was.
-        ours = table.dialect is None or spot in edit.changes
+        ours = table.dialect is None or spot in edit.changes or cell in table.typed
         return f"'{cell}" if ours and _FORMULA.match(cell) else cell
 
     out = io.StringIO()

@@ -1,0 +1,109 @@
+"""Which schedule `solve` is to fill in: a sheet of the file, or a new one laid out like it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+
+from unwritten.api.options import Reading, Sources, paths_in, to_read_options
+from unwritten.api.reading import Instances
+from unwritten.api.results import Result
+from unwritten.data.instance import Instance
+from unwritten.errors import InputError
+from unwritten.formats import sources as readers
+from unwritten.formats.files import FilePath, write_whole
+from unwritten.formats.options import ReadOptions
+from unwritten.theory import Theory
+
+if TYPE_CHECKING:
+    from unwritten.formats.sheets.templates import Template
+
+Names: TypeAlias = Sequence[str] | FilePath | None
+"""A list, a text with commas between the names, or a file that has them in its first column."""
+
+
+def template(
+    source: Sources,
+    *,
+    next: bool = False,
+    period: str | None = None,
+    people: Names = None,
+    **reading: Unpack[Reading],
+) -> Blank:
+    """The roster in `source` for another period or other people, with `?` in every cell.
+
+    Enter leave and wishes in it, and `solve` fills in the rest.
+    """
+    options = to_read_options(reading)
+    made = laid_out(None, source, options, next, period, people, None)
+    return Blank(made, options, paths_in(source, people, reading.get("data")))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Blank(Result):
+    """A roster that is yet to be filled in."""
+
+    template: Template
+    options: ReadOptions
+    inputs: tuple[FilePath, ...]
+
+    def save(self, path: FilePath) -> Path:
+        from unwritten.formats.tables import writable_path
+
+        path = writable_path(path)
+        write_whole(path, self.template.write(path.suffix), self.inputs)
+        return path
+
+    def __str__(self) -> str:
+        return str(Instances((self.template.instance,), self.options))
+
+    def to_dict(self) -> dict[str, Any]:
+        return Instances((self.template.instance,), self.options).to_dict()
+
+
+def laid_out(
+    theory: Theory | None,
+    source: Sources,
+    options: ReadOptions,
+    next: bool,
+    period: str | None,
+    people: Names,
+    teams: Names,
+) -> Template:
+    from unwritten.formats.sheets.templates import Wish, names_in, template_for
+
+    if source is None and not teams:
+        raise InputError("Name a file whose layout is to be followed, or a league's --teams.")
+    if source is not None and not readers.is_table(source):
+        raise InputError("--next, --period, --people and --teams go with one spreadsheet.")
+    wish = Wish(
+        next, period and str(period), names_in(people, "--people"), names_in(teams, "--teams")
+    )
+    reading = readers.with_remembered(options, theory.reading) if theory else options
+    return template_for(source, wish, reading, theory)
+
+
+def the_one(instances: Sequence[Instance]) -> Instance:
+    """The only instance or, of a workbook's sheets, the only one with open cells."""
+    unfinished = [i for i in instances if i.drafts and i.solutions.open is not None]
+    if len(instances) > 1 and len(unfinished) != 1:
+        listed = "; ".join(instance.source for instance in instances[:4])
+        hint = " Choose one with --sheet." if instances[0].drafts else ""
+        raise InputError(f"Expected one instance, and found {len(instances)}: {listed}.{hint}")
+    return (unfinished or instances)[0]
+
+
+def period_before(theory: Theory, instance: Instance, after: Sources, reading: Reading) -> Instance:
+    """The period in `after` that comes before this one.
+
+    This file's sheet and range do not apply there, nor its side tables, since people leave.
+    """
+    general = {k: v for k, v in reading.items() if k not in (*readers.PER_FILE, "data")}
+    others = readers.read(after, to_read_options(general), theory)
+    if not instance.drafts:
+        return others[-1]
+    from unwritten.formats.sheets.periods import latest_before
+
+    return latest_before(instance, others)
