@@ -17,14 +17,16 @@ from unwritten.data.instance import Instance, Role
 from unwritten.data.naming import cell_name, shown_value
 from unwritten.evaluation.binding import bind
 from unwritten.evaluation.verdicts import Breach, Verdicts
-from unwritten.evaluation.wording import counted, figure
+from unwritten.evaluation.wording import (
+    EXPECTATIONS,
+    breach_in_words,
+    comparison_in_words,
+    counted,
+    example_name,
+    figure,
+)
 from unwritten.formats.files import FilePath, write_whole
 from unwritten.theory import Theory
-
-_WANTED = {
-    "==": "", "!=": "anything but ", "<": "below ", "<=": "at most ", ">": "above ",
-    ">=": "at least ",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -70,11 +72,7 @@ class Violation(Result):
     def heading(self) -> str:
         if self.rule:
             return f"Rule {self.rule.number}: {self.rule.english}"
-        return {
-            "domain": "Every value is one that the cell can take.",
-            "given": "Given cells keep their values.",
-            "score": "The score reaches the threshold.",
-        }[self.kind]
+        return EXPECTATIONS[self.kind]
 
     def where(self, most: int | None = 8) -> str:
         cells = shortened([str(cell) for cell in self.cells], most, "; ")
@@ -115,13 +113,8 @@ class Verdict(Result):
 
     @property
     def name(self) -> str:
-        verdicts, role = self._batch.verdicts, self._batch.role
-        source, examples = verdicts.instance.source, verdicts.examples
-        if examples.names:
-            return f"{source}, {examples.names[self._column]}"
-        if len(examples) == 1 and verdicts.instance.drafts:
-            return source
-        return f"{source}, {role} {self._column + 1}"
+        verdicts = self._batch.verdicts
+        return example_name(verdicts.instance, self._batch.role, verdicts.examples, self._column)
 
     @property
     def valid(self) -> bool:
@@ -153,21 +146,13 @@ class Verdict(Result):
         threshold = verdicts.theory.threshold
         undecided = self._batch.preferences and np.isnan(verdicts.terms[:, self._column]).any()
         if threshold is not None and self.score < threshold and not (found and undecided):
-            detail = f"{figure(self.score)}, but must be at least {figure(threshold)}"
+            detail = comparison_in_words(self.score, ">=", threshold)
             found.append(Violation(self.name, "score", None, (), detail))
         return tuple(found)
 
     def _violation(self, breach: Breach) -> Violation:
-        instance, detail = self._batch.verdicts.instance, ""
         cells = tuple(map(self._cell, breach.cells))
-        if breach.comparison:
-            value, relation, bound = breach.comparison
-            detail = f"{figure(value)}, but must be {_WANTED[relation]}{figure(bound)}"
-        elif breach.kind == "given" and instance.given:
-            variable, given = instance.named[cells[0].variable], instance.given.values
-            detail = f"given as {shown_value(variable, given[breach.cells[0], 0])}"
-        elif breach.kind == "domain":
-            detail = f"must be {_domain(instance, breach.cells[0])}"
+        detail = breach_in_words(self._batch.verdicts.instance, breach)
         rule = None if breach.rule is None else self._batch.rules[breach.rule]
         return Violation(self.name, breach.kind, rule, cells, detail)
 
@@ -209,14 +194,6 @@ class Verdict(Result):
             "terms": [{"number": p.number, "text": p.text, "amount": a} for p, a in self.terms],
             "skipped": self.skipped,
         }
-
-
-def _domain(instance: Instance, cell: int) -> str:
-    variable, _ = instance.position(cell)
-    if variable.labels:
-        return f"one of {shortened(variable.labels, 12)}"
-    low, high = (figure(end[cell]) for end in instance.domains)
-    return f"{'a' if variable.real else 'a whole'} number from {low} to {high}"
 
 
 @dataclass(frozen=True, repr=False, eq=False)

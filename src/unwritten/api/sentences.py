@@ -9,13 +9,18 @@ from typing import Any
 import msgspec
 
 from unwritten.api.results import Result
-from unwritten.evaluation.wording import counted, evidence_in_words, figure
+from unwritten.evaluation.wording import (
+    HABITS,
+    NEAR_MISSES,
+    STATUS,
+    evidence_in_words,
+    headline,
+    scoring,
+)
 from unwritten.language.nodes import Node
 from unwritten.language.printer import to_text
 from unwritten.language.signature import Signature
 from unwritten.theory import Evidence, Rule, Theory
-
-_STATUS = {"added": "added by you", "confirmed": "confirmed by you"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,7 +47,7 @@ class Sentence(Result):
 
     def __str__(self) -> str:
         weight = "" if self.weight is None else f"{self.weight:+.6g}  "
-        reasons = [_STATUS[self.status]] if self.status in _STATUS else []
+        reasons = [STATUS[self.status]] if self.status in STATUS else []
         if self.evidence and self.weight is None:
             reasons.append(evidence_in_words(self.evidence))
         lines = [self.text, *(["; ".join(reasons)] if reasons else [])]
@@ -73,33 +78,13 @@ def preferences_of(theory: Theory) -> tuple[Sentence, ...]:
 
 
 def theory_in_words(theory: Theory) -> str:
-    sections = [_headline(theory), *map(str, numbered(theory.rules, theory))]
+    sections = [headline(theory), *map(str, numbered(theory.rules, theory))]
     if theory.preferences:
-        sections += [_scoring(theory), *map(str, preferences_of(theory))]
+        sections += [scoring(theory), *map(str, preferences_of(theory))]
     if theory.habits:
-        sections.append("Habits, too weak to check. Solving keeps them where it can:")
+        sections.append(HABITS)
         sections += map(str, numbered(theory.habits, theory, "H"))
     near = [d for d in numbered(theory.doubts, theory, "D") if d.evidence and d.evidence.broken]
     if near:
-        sections += ["Nearly rules. If the exceptions were slips, confirm these:", *map(str, near)]
+        sections += [NEAR_MISSES, *map(str, near)]
     return "\n\n".join(sections)
-
-
-def _headline(theory: Theory) -> str:
-    parts = [counted(len(theory.rules), "rule")] if theory.rules else []
-    parts += [counted(len(theory.preferences), "preference")] if theory.preferences else []
-    headline = " and ".join(parts) or "No rules"
-    examples, instances = (theory.training.get(key) for key in ("examples", "instances"))
-    if isinstance(examples, int):
-        headline += f" from {counted(examples, 'example')}"
-        if isinstance(instances, int) and 1 < instances < examples:
-            headline += f" in {instances:,} instances"
-    if isinstance(accuracy := theory.training.get("held_out_accuracy"), int | float):
-        headline += f", right on {accuracy:.1%} of those held out from the fit"
-    return f"{headline}."
-
-
-def _scoring(theory: Theory) -> str:
-    if theory.threshold is None:
-        return "Each preference adds its weight to the score, and higher is better:"
-    return f"An example is good if these add up to at least {figure(theory.threshold)}:"

@@ -4,7 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from unwritten.theory import Evidence
+from unwritten.data.examples import Examples
+from unwritten.data.instance import Instance, Role
+from unwritten.data.naming import shown_value
+from unwritten.evaluation.verdicts import Breach
+from unwritten.language.nodes import Relation
+from unwritten.theory import Evidence, Theory
+
+STATUS = {"added": "added by you", "confirmed": "confirmed by you"}
+HABITS = "Habits, too weak to check. Solving keeps them where it can:"
+NEAR_MISSES = "Nearly rules. If the exceptions were slips, confirm these:"
+EXPECTATIONS = {
+    "domain": "Every value is one that the cell can take.",
+    "given": "Given cells keep their values.",
+    "score": "The score reaches the threshold.",
+}
+"""What an example is held to besides the rules."""
+
+_WANTED = {
+    "==": "", "!=": "anything but ", "<": "below ", "<=": "at most ", ">": "above ",
+    ">=": "at least ",
+}  # fmt: skip
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -35,3 +55,51 @@ def listed_briefly(names: Sequence[str], most: int = 5) -> str:
     """`row 2, row 5, row 6 and 40 more`."""
     hidden = len(names) - most
     return ", ".join(names[:most]) + (f" and {hidden:,} more" if hidden > 0 else "")
+
+
+def example_name(instance: Instance, role: Role, examples: Examples, column: int) -> str:
+    if examples.names:
+        return f"{instance.source}, {examples.names[column]}"
+    if len(examples) == 1 and instance.drafts:
+        return instance.source
+    return f"{instance.source}, {role} {column + 1}"
+
+
+def comparison_in_words(value: float, relation: Relation, bound: float) -> str:
+    return f"{figure(value)}, but must be {_WANTED[relation]}{figure(bound)}"
+
+
+def breach_in_words(instance: Instance, breach: Breach) -> str:
+    """What was found in a place and what is wanted, where the cells alone do not show it."""
+    if breach.comparison:
+        return comparison_in_words(*breach.comparison)
+    if breach.kind == "rule":
+        return ""
+    cell = breach.cells[0]
+    variable, _ = instance.position(cell)
+    if breach.kind == "given" and instance.given:
+        return f"given as {shown_value(variable, instance.given.values[cell, 0])}"
+    if variable.labels:
+        return f"must be one of {listed_briefly(variable.labels, 12)}"
+    low, high = (figure(end[cell]) for end in instance.domains)
+    return f"must be {'a' if variable.real else 'a whole'} number from {low} to {high}"
+
+
+def headline(theory: Theory) -> str:
+    parts = [counted(len(theory.rules), "rule")] if theory.rules else []
+    parts += [counted(len(theory.preferences), "preference")] if theory.preferences else []
+    words = " and ".join(parts) or "No rules"
+    examples, instances = (theory.training.get(key) for key in ("examples", "instances"))
+    if isinstance(examples, int):
+        words += f" from {counted(examples, 'example')}"
+        if isinstance(instances, int) and 1 < instances < examples:
+            words += f" in {instances:,} instances"
+    if isinstance(accuracy := theory.training.get("held_out_accuracy"), int | float):
+        words += f", right on {accuracy:.1%} of those held out from the fit"
+    return f"{words}."
+
+
+def scoring(theory: Theory) -> str:
+    if theory.threshold is None:
+        return "Each preference adds its weight to the score, and higher is better:"
+    return f"An example is good if these add up to at least {figure(theory.threshold)}:"
