@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,8 +9,7 @@ from functools import cached_property
 from unwritten import limits
 from unwritten.errors import InputError, TooLargeError
 from unwritten.evaluation.wording import listed_briefly
-from unwritten.formats.tables import OPEN, Cell, Table, column_letters, key_of, text_of
-from unwritten.formats.tables.table import column_number
+from unwritten.formats.tables import OPEN, Cell, Table, area_of, column_letters, key_of, text_of
 
 _HEADER_WITHIN = 50
 
@@ -47,7 +45,7 @@ class Layout:
 
 def layout_of(table: Table, wanted: Collection[str], area: str | None) -> Layout:
     """The header is the first row that has most of the `wanted` keys, and then most cells."""
-    rows, columns = _window(table, area)
+    rows, columns = area_of(area or ":", table)
 
     def filled(row: int) -> list[int]:
         return [c for c in columns if text_of(table.rows[row][c])]
@@ -75,20 +73,6 @@ def layout_of(table: Table, wanted: Collection[str], area: str | None) -> Layout
         if c not in named.values() and any(text_of(table.rows[row][c]) for row in body)
     ]
     return Layout(table, header, named, body, tuple(_notes(table, remarks, nameless)))
-
-
-def _window(table: Table, area: str | None) -> tuple[range, range]:
-    rows, columns = range(len(table.rows)), range(table.width)
-    if area is None:
-        return rows, columns
-    corners = re.fullmatch(r"([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})", area.strip().upper())
-    if corners is None:
-        raise InputError(f"A range is written like B3:H200, not {area}.")
-    left, top, right, bottom = corners.groups()
-    return (
-        rows[max(int(top) - 1, 0) : int(bottom)],
-        columns[column_number(left) : column_number(right) + 1],
-    )
 
 
 def _named(table: Table, header: int, columns: list[int]) -> dict[str, int]:

@@ -9,14 +9,15 @@ from itertools import combinations
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.headings import heading
-from unwritten.formats.sheets.layouts import Columns, area_of, column_called, within
+from unwritten.formats.sheets.layouts import Columns, column_called, within
 from unwritten.formats.sheets.lines import is_figure
-from unwritten.formats.sheets.words import ASIDES, ROLES, SHIFTS, says, says_only
-from unwritten.formats.tables import OPEN, Cell, Table, column_letters, key_of, text_of
+from unwritten.formats.sheets.words import ASIDES, ROLES, SHIFTS, TEAMS, says, says_only
+from unwritten.formats.tables import OPEN, Cell, Table, area_of, column_letters, key_of, text_of
 
 Rows = Sequence[Sequence[Cell]]
 
 _TOP, _SAMPLE, _WIDEST = 30, 2000, 40
+_HEADINGS = frozenset[str]().union(*ROLES.values())
 
 
 def find_columns(table: Table, options: ReadOptions) -> Columns | None:
@@ -30,7 +31,7 @@ def find_columns(table: Table, options: ReadOptions) -> Columns | None:
         role: column_called(name, [rows[r] for r in headed], table.source)
         for role, name in named.items()
     }
-    typed = {key_of(name) for name in named.values()}
+    typed = {key_of(name) for name in named.values() if len(name) > 1}
     first = _header(rows, filled, headed, typed)
     below = [r for r in filled if r > first]
     roles = {k: c for k, c in headed[first].items() if c not in given.values()} | given
@@ -55,7 +56,8 @@ def _heads_days(rows: Rows, filled: Sequence[int]) -> bool:
     """Whether days run across the top, as in a grid."""
     for r in filled[:_TOP]:
         days = {found for cell in rows[r] if cell != "" and (found := heading(cell))}
-        if max(Counter(day.kind for day in days if day.kind != "number").values(), default=0) > 4:
+        kinds = Counter(day.kind for day in days)
+        if max(kinds["date"], kinds["day"], kinds["weekday"] - 2) > 2:
             return True
     return False
 
@@ -63,11 +65,15 @@ def _heads_days(rows: Rows, filled: Sequence[int]) -> bool:
 def _by_heading(row: Sequence[Cell]) -> dict[str, int]:
     """A heading that says nothing else wins: `Shift` before `Shift start`."""
     roles: dict[str, int] = {}
-    for test in (says_only, says):
+    texts = {c: cell for c, cell in enumerate(row[:_WIDEST]) if isinstance(cell, str)}
+    known = {c: cell for c, cell in texts.items() if len(cell) < 30 and says(cell, _HEADINGS)}
+    for strict in (True, False):
         for role in ("home", "away", "round", "date", "shift", "role", "person"):
-            for c, cell in enumerate(row[:_WIDEST]):
-                short = isinstance(cell, str) and 0 < len(cell) < 30
-                if short and c not in roles.values() and test(cell, ROLES[role]):
+            for c, cell in known.items():
+                fits = says(cell, ROLES[role]) and (
+                    not strict or says_only(cell, ROLES[role] | TEAMS)
+                )
+                if fits and c not in roles.values():
                     roles.setdefault(role, c)
     return roles
 
@@ -166,6 +172,8 @@ def _duties(
     if date is None or not (len(found) == 2 or asked or _repeats(sample.get(date, []))):
         return None
     texts = {c: keys for c, cells in free.items() if c != date and (keys := _worded(cells))}
+    for c in (c for c, cells in free.items() if set(map(key_of, cells)) - {""} == {OPEN}):
+        found = found if "role" in found else {"shift": c} | found
     if len(found) + len(texts) > 2:
         texts = {c: keys for c, keys in texts.items() if len(keys) > 1}
     if len(found) + len(texts) > 2 and len(found) < 2:

@@ -78,7 +78,7 @@ def _entries(
     columns = layout.roles["home"], layout.roles["away"]
     rounds = filled_down(table, layout.rows, when)
     undecided = not any(map(text_of, rounds))
-    rows, written, sides, resting = [], [], [], []
+    rows, written, sides, resting, lone = [], [], [], [], []
     for r, cell in zip(layout.rows, rounds, strict=True):
         home, away = (table.rows[r][c] for c in columns)
         playing = [side for side in (home, away) if key_of(side) not in BYES]
@@ -87,7 +87,10 @@ def _entries(
         for column in (when, *columns):
             require_sound(table, (r, column), "Enter what belongs there.")
         if len(playing) < 2:
-            resting += playing if text_of(home) and text_of(away) else []
+            # With one side empty it may be a bye, a footnote, or a match that lacks its opponent.
+            named = text_of(home) and text_of(away)
+            resting += playing if named else []
+            lone += [] if named or not text_of(table.rows[r][when]) else [r]
             continue
         if not (text_of(cell) or undecided):
             raise InputError(f"{table.place(r, when)} is empty. Enter the round, or {OPEN}.")
@@ -96,6 +99,9 @@ def _entries(
         sides.append((home, away))
     if not rows:
         raise InputError(f"{table.source} has no matches under its headings.")
+    if lone and len({key_of(team) for pair in sides for team in pair}) % 2 == 0:
+        empty = next(c for c in columns if not text_of(table.rows[lone[0]][c]))
+        raise InputError(f"{table.place(lone[0], empty)} is empty. Enter a team, {OPEN} or bye.")
     return rows, written, sides, resting
 
 

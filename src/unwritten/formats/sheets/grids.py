@@ -15,14 +15,22 @@ from unwritten.formats.sheets.layouts import (
     Content,
     Frame,
     Rota,
-    area_of,
     column_called,
     require_sound,
     within,
 )
 from unwritten.formats.sheets.lines import Line, is_figure, sort_out
 from unwritten.formats.sheets.words import OFF, ROLES, SHIFTS, says, says_only
-from unwritten.formats.tables import OPEN, Cell, Spot, Table, column_letters, key_of, text_of
+from unwritten.formats.tables import (
+    OPEN,
+    Cell,
+    Spot,
+    Table,
+    area_of,
+    column_letters,
+    key_of,
+    text_of,
+)
 
 Lines = Sequence[Sequence[Cell]]
 Run = dict[int, Heading]
@@ -125,13 +133,10 @@ def _blocks(lines: Lines, anchor: int, days: Run) -> list[_Block]:
         cells = line[span.start : span.stop]
         repeats = len(set(cells) - {""}) < min(4, len(cells) - cells.count(""))
         run = days if k == anchor else {} if repeats else run_in((p, line[p]) for p in span)
-        if not run or (k != anchor and not _fills(run, line, list(days), 0.8)):
+        if not run or (k != anchor and not _heads_again(run, line, days)):
             continue
         found = next(iter(run.values())).kind
-        if len(run) < min(5, len(days)):
-            if found != kind or _CERTAINTY[found] < 2 or not blocks:
-                continue
-        elif found == kind and k != anchor and len(days) > 7:
+        if found == kind and k != anchor and len(days) > 7:
             run = max(run, run_in(enumerate(line)), key=len)
         between = lines[blocks[-1].headers[-1] + 1 : k] if blocks else ()
         if blocks and not any(cell != "" for other in between for cell in other[span.start :]):
@@ -153,6 +158,21 @@ def _blocks(lines: Lines, anchor: int, days: Run) -> list[_Block]:
     for block, end in zip(blocks, [*(b.headers[0] for b in blocks[1:]), len(lines)], strict=True):
         block.body = range(block.headers[-1] + 1, end)
     return blocks
+
+
+def _heads_again(run: Run, line: Sequence[Cell], days: Run) -> bool:
+    """Codes can look like days (`M`, `7-15`), but a person's line has gaps between them."""
+    spanned = [k for k in days if min(run) <= k <= max(run)]
+    if len(run) < 0.85 * len(spanned) or not _fills(run, line, list(days), 0.8):
+        return False
+    if len(run) >= min(5, len(days)):
+        return len(set(run.values())) >= min(len(run) - 2, 5)
+    # The last block, or the first, may hold the few days that are left over.
+    day, model = run[min(run)], days[min(days)]
+    alike = day.kind == model.kind and bool(day.parts.year) == bool(model.parts.year)
+    flush = min(run) == min(days) or max(run) == max(days)
+    sure = day.kind == "day" or (day.kind == "date" and (len(run) > 1 or bool(day.parts.year)))
+    return alike and flush and sure
 
 
 def _counts(run: Run, blocks: Sequence[_Block]) -> bool:
@@ -184,7 +204,7 @@ class _Grid:
         if not filled:
             return None
         for block in filled:
-            self._require_headings(block)
+            self._require_headings(block, names)
         periods = _periods(filled)
         calendar, order = self._calendar([period[0] for period in periods])
         lines, spots = self._spots(periods, notes)
@@ -201,11 +221,14 @@ class _Grid:
     def _drop_corner(self, block: _Block) -> None:
         """A date above the names says which month it is, and heads no day."""
         first, *others = block.days
-        if others and block.days[first].kind == "date":
-            again = any(block.days[k].readings == block.days[first].readings for k in others)
-            margin = any(text_of(c) for k in block.body for c in self.lines[k][:first])
-            if not self.down and (first == 0 or (again and not margin)):
-                del block.days[first]
+        if self.down or not others or block.days[first].kind != "date":
+            return
+        body = [self.lines[k] for k in block.body]
+        below = {key_of(line[first]) for line in body} - {""}
+        codes = {key_of(cell) for line in body for cell in set(line[others[0] : others[-1] + 1])}
+        margin = any(text_of(cell) for line in body for cell in line[:first])
+        if not margin and 2 * len(below & codes) < len(below):
+            del block.days[first]
 
     def _name_positions(self, blocks: Sequence[_Block]) -> tuple[int, ...]:
         block = max(blocks, key=lambda block: len(block.body))
@@ -255,7 +278,7 @@ class _Grid:
                     name = " ".join(text_of(line[p]) for p in names).strip()
                     cells = [line[p] for p in block.days]
                     lines.append(Line(k, name, cells, filled, k in banners))
-            block.people, others = sort_out(lines)
+            block.people, others = sort_out(lines, [p for b in blocks for p in b.people])
             left_out += others
             for person in block.people:
                 spot = self.spot(person.number, names[0])
@@ -274,18 +297,19 @@ class _Grid:
             more = f" and {len(listed) - 6} more" if len(listed) > 6 else ""
             yield f"{self.table.source}: left out {', '.join(listed[:6])}{more}."
 
-    def _require_headings(self, block: _Block) -> None:
+    def _require_headings(self, block: _Block, names: Sequence[int]) -> None:
         """A day whose heading is missing or mistyped must not vanish."""
         codes = {key for person in block.people for key in person.keys if not is_figure(key)}
         ends = range(max(min(block.days) - 1, 0), min(max(block.days) + 2, len(self.lines[0])))
-        for position in (p for p in ends if p not in block.days):
+        for position in (p for p in ends if p not in block.days and p not in names):
             keys = [key for p in block.people if (key := key_of(self.lines[p.number][position]))]
             known = sum(key in codes for key in keys)
             spots = [self.spot(k, position) for k in block.headers]
             texts = [text_of(self.table.rows[r][c]) for r, c in spots]
             inside = min(block.days) < position < max(block.days)
             datelike = any(text[:1].isdigit() or text[:1] == "#" for text in texts)
-            if known > len(keys) / 2 and (inside or datelike):
+            unheaded = position > max(block.days) and not any(texts)
+            if known > len(keys) / 2 and (inside or datelike or unheaded):
                 for spot in spots:
                     require_sound(self.table, spot, "Enter the day.")
                 spot, text = max(zip(spots, texts, strict=True), key=lambda pair: pair[1])
@@ -374,7 +398,7 @@ class _Grid:
             return "names"
         if not keys:
             return "names" if self.down else "codes"
-        if _most([len(k) == 1 or says(k, SHIFTS) or not k[:1].isalpha() for k in keys]):
+        if _most([len(k) == 1 or says(k, SHIFTS) or k[:1].isdigit() for k in keys]):
             return "codes"
         # A person is seldom in two places on one day, whereas several people share a shift.
         if sum(len(day) - len(set(day)) for day in days) > 0.15 * len(keys):

@@ -147,13 +147,17 @@ def run_in(cells: Iterable[tuple[int, Cell]]) -> dict[int, Heading]:
     if len(found) < 2:
         return found
     kind = next(iter(found.values())).kind
-    if kind == "weekday":
-        days = weekdays_of([h.weekday for h in found.values()])
-        steady = days and _mostly([(b - a) % 7 == 1 for a, b in pairwise(days)])
-        return found if steady else {}
+    if kind in ("weekday", "day"):
+        days = weekdays_of([h.weekday for h in found.values()]) or []
+        steady = _mostly([(b - a) % 7 == 1 for a, b in pairwise(days)])
+        if not steady or len(set(days)) < min(len(found), 5):
+            return {}
+        if kind == "weekday":
+            return found
     if kind == "date":
         steps = (_usual_step(list(found.values()), k) for k in range(len(ORDERS)))
-        return found if any(0 < step <= 7 for step in steps) else {}
+        distinct = len({h.readings for h in found.values()}) > 0.6 * len(found)
+        return found if distinct and any(0 < step <= 7 for step in steps) else {}
     numbers = {k: h.parts.day or 0 for k, h in found.items()}
     chains: list[list[int]] = [[]]
     for k, number in numbers.items():

@@ -106,23 +106,6 @@ def require_sound(table: Table, spot: Spot, remedy: str) -> None:
         raise InputError(f"{table.place(*spot)} holds {cell.text}. {remedy}")
 
 
-def area_of(text: str, table: Table) -> tuple[range, range]:
-    """The rows and columns of a range such as `B3:AG22`, `B:AG` or `3:22`."""
-    found = re.fullmatch(
-        r"([A-Z]{0,3})(\d{0,7}):([A-Z]{0,3})(\d{0,7})", text.upper().replace("$", "")
-    )
-    if found is None:
-        raise InputError(f"--range takes two corners, such as B3:AG22, not {text}.")
-    left, top, right, bottom = found.groups()
-    rows = range(max(int(top or 1) - 1, 0), min(int(bottom or 2**31), len(table.rows)))
-    columns = range(
-        column_number(left or "A"), min(column_number(right or "ZZZZ") + 1, table.width)
-    )
-    if not rows or not columns:
-        raise InputError(f"{table.source} has nothing in the range {text}.")
-    return rows, columns
-
-
 def within(table: Table, rows: range, columns: range) -> list[list[Cell]]:
     """The table's cells, with those outside some rows and columns left empty."""
     margin: list[Cell] = [""] * columns.start
@@ -133,11 +116,10 @@ def within(table: Table, rows: range, columns: range) -> list[list[Cell]]:
 
 
 def column_called(name: str, headers: Sequence[Sequence[Cell]], source: str) -> int:
-    """The column that the user named, by its heading or its letter."""
-    for header in headers:
-        for column, cell in enumerate(header):
-            if key_of(cell) == key_of(name):
-                return column
-    if re.fullmatch("[A-Za-z]{1,3}", name) and column_number(name) < len(headers[0]):
-        return column_number(name)
+    """The column that the user named, by its capital letter or its heading."""
+    lettered = re.fullmatch("[A-Za-z]{1,2}", name) and column_number(name) < len(headers[0])
+    headed = (c for row in headers for c, cell in enumerate(row) if key_of(cell) == key_of(name))
+    column = None if lettered and name.isupper() and len(name) == 1 else next(headed, None)
+    if column is not None or lettered:
+        return column_number(name) if column is None else column
     raise InputError(f'{source} has no column "{name}", which --roles names.')

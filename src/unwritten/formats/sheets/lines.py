@@ -74,21 +74,25 @@ class Line:
         return self.aside or counts or says_only(self.name, ROLES["person"])
 
 
-def sort_out(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
-    """The lines of people, and the others. A line that lacks only its name counts as a person's."""
-    figures = _figures(lines)
-    others = [line for line in lines if line not in figures]
-    uses: Counter[str] = Counter()
-    for line in others:
-        uses.update(line.keys if line.name else ())
+def sort_out(lines: Sequence[Line], earlier: Sequence[Line]) -> tuple[list[Line], list[Line]]:
+    """The lines of people, and the others. `earlier` are the people under headings above.
+
+    A line that lacks only its name counts as a person's.
+    """
+    uses = _uses([*earlier, *lines])
+    others = [line for line in lines if not _explains(line, uses)]
+    figures = _figures([*earlier, *others])
+    others = [line for line in others if line not in figures]
+    uses = _uses([*earlier, *others])
     # Somebody may be called Holiday or Key. Their line then holds the codes that others hold.
     asides = {line for line in others if line.aside and not _shares(line, uses)}
     others = [line for line in others if line not in asides]
     named = [line for line in others if line.name]
-    core = [line for line in named if _solid(line, uses)] or [
-        n for n in named if n.keys or n.broken
-    ]
-    core = core or [line for line in named if not says_only(line.name, ROLES["person"])][:1]
+    met = {key_of(line.name) for line in earlier}
+    core = [line for line in named if _solid(line, uses) or key_of(line.name) in met]
+    if not earlier:
+        core = core or [line for line in named if line.keys or line.broken]
+        core = core or [line for line in named if not says_only(line.name, ROLES["person"])][:1]
     if not core:
         return [], list(lines)
     steps = sorted(b.number - a.number for a, b in pairwise(core))
@@ -115,6 +119,20 @@ def sort_out(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
     return people, [line for line in lines if line not in chosen]
 
 
+def _uses(lines: Sequence[Line]) -> Counter[str]:
+    """How often each value stands in a line that has a name."""
+    uses: Counter[str] = Counter()
+    for line in lines:
+        uses.update(line.keys if line.name else ())
+    return uses
+
+
+def _explains(line: Line, uses: Counter[str]) -> bool:
+    """Whether this is a line of a legend: a code, and then words that are used nowhere else."""
+    worded = any(uses[key] == 1 and len(key) > 3 for key in line.keys)
+    return worded and key_of(line.name) in uses and line.keys.total() <= 3 and not line.broken
+
+
 def _shares(line: Line, uses: Counter[str]) -> bool:
     shared = sum(n for key, n in line.keys.items() if uses[key] > n and not is_figure(key))
     return not line.banner and shared >= max(0.8 * line.keys.total(), 3)
@@ -137,17 +155,18 @@ def _figures(lines: Sequence[Line]) -> set[Line]:
     """The lines that count something. Where codes are numbers too, that takes arithmetic."""
     numeric = [line for line in lines if line.numeric]
     coded = [line for line in lines if line.name and line.keys and not (line.numeric or line.aside)]
-    uses = sum((line.keys for line in coded), Counter[str]())
+    uses = _uses(coded)
     figures = {line for line in numeric if line.aside or not line.name}
-    if coded and sum(n for key, n in uses.items() if is_figure(key)) < 0.1 * uses.total():
-        among = range(coded[0].number - 1, coded[-1].number + 2)
+    counts = {n for n in numeric if key_of(n.name) in uses or says(n.name, ASIDES | SHIFTS)}
+    rare = sum(n for key, n in uses.items() if is_figure(key)) < 0.1 * uses.total()
+    if rare and len({line for line in numeric if not line.full} - figures - counts) <= len(coded):
+        among = range(coded[0].number, coded[-1].number)
         return figures | {
             line
             for line in numeric
-            if line.number not in among
-            or key_of(line.name) in uses
-            or says(line.name, ASIDES | SHIFTS)
-            or (line.full and (line.keys or line.number not in among[1:-1]))
+            if not (line.number in among or (line.keys and line.keys.keys() <= uses.keys()))
+            or line in counts
+            or (line.full and line.keys)
             or len(line.keys) > 3
         }
     if all(not line.keys for line in numeric):

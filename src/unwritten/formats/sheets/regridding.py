@@ -8,8 +8,9 @@ from itertools import product
 
 from unwritten.formats.sheets.calendars import Calendar
 from unwritten.formats.sheets.layouts import Frame, Rota
+from unwritten.formats.sheets.lines import Line
 from unwritten.formats.sheets.respelling import Speller, retitled
-from unwritten.formats.tables import OPEN, Cell, Edit, Spot, Stretch, Table, key_of
+from unwritten.formats.tables import OPEN, Cell, Edit, Spot, Stretch, Table, key_of, text_of
 
 
 def regridded(old: Rota, frame: Frame, calendar: Calendar, names: Sequence[str]) -> Edit | None:
@@ -101,11 +102,13 @@ def _lines(edit: Edit, axis: int, lines: range) -> Iterable[tuple[int, int]]:
 
 
 def _daily(old: Rota, frame: Frame, line: int, positions: Mapping[int, int]) -> bool:
-    """Whether a line that is nobody's is about the old days, as a legend below them is not."""
-    spots = (frame.spot(line, position) for position in positions.values())
-    filled = sum(old.table.rows[r][c] != "" for r, c in spots)
+    """Whether a line holds notes or totals of the old days, as a legend below them does not."""
+    cells = [old.table.rows[r][c] for r, c in (frame.spot(line, p) for p in positions.values())]
+    row, column = frame.spot(line, frame.names[0])
+    found = Line(line, text_of(old.table.rows[row][column]), cells, 0, False)
     last = max(spot[frame.down] for spot in old.spots[-1] if spot)
-    return filled > 0 and (line <= last + 1 or 2 * filled > len(positions))
+    daily = line <= last + 1 or 2 * found.keys.total() > len(cells)
+    return daily and (found.aside or not found.name)
 
 
 def _looks(

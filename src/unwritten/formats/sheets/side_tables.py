@@ -16,8 +16,9 @@ from unwritten.data.instance import Parameter
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.calendars import Calendar
-from unwritten.formats.sheets.headings import ORDERS, heading
+from unwritten.formats.sheets.headings import ORDERS, heading, run_in
 from unwritten.formats.sheets.layouts import require_sound
+from unwritten.formats.sheets.lines import is_figure
 from unwritten.formats.sheets.names import Spellings, closest, natural
 from unwritten.formats.sheets.words import (
     NO,
@@ -55,14 +56,28 @@ class SideTable:
 
     @cached_property
     def header(self) -> int:
-        """The first row that is about as wide as any."""
-        widths = [sum(text_of(cell) != "" for cell in row) for row in self.table.rows]
-        usual = max(Counter(filter(None, widths)).items(), key=lambda pair: pair[::-1])[0]
-        return next(r for r, width in enumerate(widths) if width >= min(usual, max(widths)))
+        """The first row that is as wide as most, and if possible all words."""
+        rows, first = self.table.rows, self.first_column
+        widths = [sum(text_of(cell) != "" for cell in row[first + 1 :]) for row in rows]
+        filled = [r for r, row in enumerate(rows) if widths[r] or text_of(row[first])]
+        usual = Counter(widths[r] for r in filled).most_common(1)[0][0] or max(widths)
+        wide = [r for r in filled if widths[r] >= usual][:3]
+        return next((r for r in wide if not any(is_figure(key_of(c)) for c in rows[r])), wide[0])
+
+    @cached_property
+    def first_column(self) -> int:
+        columns = range(self.table.width)
+        return next((c for c in columns if any(text_of(r[c]) for r in self.table.rows)), 0)
+
+    @cached_property
+    def is_roster(self) -> bool:
+        return any(len(run_in(enumerate(row))) >= 5 for row in self.table.rows[: self.header + 3])
 
     @cached_property
     def columns(self) -> list[int]:
-        return [c for c, cell in enumerate(self.table.rows[self.header]) if text_of(cell)]
+        """Those after the first that have a heading."""
+        titles = enumerate(self.table.rows[self.header])
+        return [c for c, cell in titles if c > self.first_column and text_of(cell)]
 
     def keys(self, column: int) -> dict[str, list[int]]:
         """The rows in which each name stands."""
@@ -75,14 +90,13 @@ class SideTable:
 
     def key_columns(self) -> range:
         """The names stand first, unless a column of numbers or notes was put before them."""
-        first = next(c for c in range(self.table.width) if any(r[c] != "" for r in self.table.rows))
-        return range(first, min(max(first, self.columns[0]) + 3, self.table.width))
+        return range(self.first_column, min(self.first_column + 3, self.table.width))
 
     def names(self) -> list[str]:
         """The first column. A bare list may have no heading."""
         column = self.key_columns()[0]
         names = [text_of(row[column]) for row in self.table.rows[self.header :]]
-        headed = len(self.columns) > 1 or says_only(names[0], ROLES["person"] | TEAMS)
+        headed = bool(self.columns) or says_only(names[0], ROLES["person"] | TEAMS)
         return [name for name in names[headed:] if name]
 
     def rows_for(self, keyed: Keyed, column: int) -> list[list[int]]:
@@ -142,7 +156,9 @@ def parameters_from(
     parameters: dict[str, Parameter] = {}
     known = {key_of(s.name): s for s in signature.symbols} if signature else {}
     for sheets in files:
-        others = [s for s in sheets if s.table.source != schedule.source] or sheets
+        others = [
+            s for s in sheets if s.table.source != schedule.source and not s.is_roster
+        ] or sheets
         found = [(side, fit) for side in others if (fit := _attach(side, choices, schedule))]
         if not found:
             axes = ", ".join(f"{k.axis} ({', '.join(k.names[-2:])}, ...)" for k in choices)
@@ -195,6 +211,10 @@ def _attach(
             f'of {fits[1][1].axis}. Head the column "{keyed.axis}" or "{fits[1][1].axis}".'
         )
     for name, found in zip(keyed.names, rows, strict=True):
+        if not found and key_of(name) == key_of(side.table.rows[side.header][column]):
+            raise InputError(
+                f"{side.table.source} has no headings. Add a row that names its columns."
+            )
         if not found and name not in keyed.optional:
             listed = (text_of(side.table.rows[r[0]][column]) for r in side.keys(column).values())
             near = closest(name, (other for other in listed if other not in keyed.names))

@@ -14,7 +14,7 @@ from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.calendars import Calendar
 from unwritten.formats.sheets.fixtures import continued, read_fixtures
-from unwritten.formats.sheets.layouts import Columns, League, Rota, area_of
+from unwritten.formats.sheets.layouts import Columns, League, Rota
 from unwritten.formats.sheets.lines import is_figure
 from unwritten.formats.sheets.listing import Row, relisted, rows_of
 from unwritten.formats.sheets.periods import following, period_called
@@ -27,6 +27,7 @@ from unwritten.formats.tables import (
     SUFFIXES,
     Edit,
     Table,
+    area_of,
     column_letters,
     edited,
     key_of,
@@ -132,6 +133,8 @@ def _season(old: League, teams: Sequence[str], options: ReadOptions) -> League:
     count = int(old.reading["meetings"]) * (len(teams) - 1 + len(teams) % 2)
     require_size(table.source, count * len(teams), len(teams))
     first = str(old.reading.get("first_round", options.first_round or 1))
+    # In a column of dates, a bare number would show as a date.
+    first = first if "round" in roles else "Round 1"
     rows: list[Row] = []
     for name, _ in product(continued((), count, first, table), range(len(teams) // 2)):
         rows.append([""] * table.width)
@@ -162,14 +165,17 @@ def _period(
     start = calendar.start and str(calendar.start)
     reading = structs.replace(options, start=start, cells=old.content, dates=calendar.order)
     reading = structs.replace(reading, range=None if notes else _moved(options.range, edit))
+    if isinstance(layout, Columns):
+        roles = tuple(f"{role}={column_letters(c)}" for role, c in layout.roles.items())
+        reading = structs.replace(reading, roles=roles)
     new = schedule_in(edited(edit), reading, None)
     if not isinstance(new, Rota) or len(new.lines) != len(lines):
         raise InputError(
             f"{source} could not be laid out anew. Copy it, and put {OPEN} in the cells "
             "to be decided."
         )
-    if calendar is not old.calendar and _has_figures_beside(old):
-        notes.append(f"Figures beside the grid that are not formulas are still those of {source}.")
+    if calendar is not old.calendar and _has_figures(old):
+        notes.append(f"Figures around the grid that are not formulas are still those of {source}.")
     used = [text_of(cell) for line in old.cells for cell in set(line)]
     offer = people or (() if options.data else [name for name in used if name != OPEN])
     return replace(
@@ -181,12 +187,17 @@ def _period(
     )
 
 
-def _has_figures_beside(old: Rota) -> bool:
-    spots = [spot for spot in old.spots[0] if spot]
-    if isinstance(old.layout, Columns) or old.layout.down:
+def _has_figures(old: Rota) -> bool:
+    """Whether figures stand beside or below the grid, which may be about the old days."""
+    if isinstance(frame := old.layout, Columns):
         return False
-    row, inside = old.table.rows[spots[0][0]], {column for _, column in spots}
-    return any(is_figure(key_of(cell)) for c, cell in enumerate(row) if c not in inside)
+    inside = {spot for line in old.spots for spot in line}
+    return any(
+        (r, c) not in inside and (r, c)[frame.down] not in frame.headers
+        for r, row in enumerate(old.table.rows)
+        for c, cell in enumerate(row)
+        if (r, c)[frame.down] > frame.headers[0] and is_figure(key_of(cell))
+    )
 
 
 def _relisted(old: Rota, layout: Columns, calendar: Calendar, lines: Sequence[str]) -> Edit:

@@ -171,3 +171,20 @@ def _readings(text: str) -> dict[str, int | float]:
             if abs(number) < float("inf"):
                 found[mark] = number
     return found
+
+
+def area_of(text: str, table: Table) -> tuple[range, range]:
+    """The rows and columns of a range such as `B3:AG22`, `B:AG` or `3:22`."""
+    found = re.fullmatch(
+        r"([A-Z]{0,3})(\d{0,7}):([A-Z]{0,3})(\d{0,7})", text.strip().upper().replace("$", "")
+    )
+    if found is None:
+        raise InputError(f"--range takes two corners, such as B3:AG22, not {text}.")
+    left, top, right, bottom = found.groups()
+    rows = range(max(int(top or 1) - 1, 0), min(int(bottom or 2**31), len(table.rows)))
+    columns = range(
+        column_number(left or "A"), min(column_number(right or "ZZZZ") + 1, table.width)
+    )
+    if not rows or not columns:
+        raise InputError(f"{table.source} has nothing in the range {text}.")
+    return rows, columns
