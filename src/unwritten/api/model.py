@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
     from unwritten.api.editing import Bound, Number
     from unwritten.api.solutions import Solutions
+    from unwritten.solving.agreement import Agreement
 
 
 def load(path: FilePath) -> Model:
@@ -155,6 +156,25 @@ class Model(Result):
         from unwritten.solving.cpmpy_model import to_cpmpy
 
         return to_cpmpy(self.theory, self._one(instance, reading))
+
+    def compare(
+        self,
+        known: Any,
+        variables: Mapping[str, Any],
+        instance: Sources,
+        *,
+        samples: int = 100,
+        seed: int = 0,
+        **reading: Unpack[Reading],
+    ) -> Agreement:
+        """Precision and recall against a `cpmpy.Model` of one instance, by sampling from both.
+
+        `variables` gives its array for each of this model's variables, by name.
+        """
+        from unwritten.solving.agreement import precision_and_recall
+
+        one = self._one(instance, reading)
+        return precision_and_recall(self.theory, one, known, variables, samples, seed)
 
     def export(
         self,

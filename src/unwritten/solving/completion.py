@@ -12,11 +12,13 @@ from unwritten.solving.habits import Habits
 from unwritten.solving.sat.engine import Engine
 from unwritten.solving.sat.flat import Constraint, Objective
 from unwritten.solving.sat.formulation import Answer, Column, Formulation
+from unwritten.solving.sat.improving import Patience
 from unwritten.solving.sat.terms import Value
 from unwritten.solving.unroll import unroll
 from unwritten.theory import Theory
 
-_PATIENCE_FOR_AIM, _PATIENCE_FOR_TASTE = 16.0, 4.0
+_PATIENCE_FOR_AIM = Patience(effort=16.0, trifle=0.0, proving=0.6)
+_PATIENCE_FOR_TASTE = Patience(effort=3.0, trifle=0.005, proving=0.1)
 """Whoever names an objective wants the best. With preferences, nearly the best is as welcome."""
 
 

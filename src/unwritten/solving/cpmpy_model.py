@@ -28,8 +28,7 @@ def to_cpmpy(theory: Theory, instance: Instance) -> tuple[Any, dict[str, Any]]:
     preferences, scaled to whole numbers, are the objective.
     """
     instance = bind(theory, instance)
-    if real := [variable.name for variable in instance.variables if variable.real]:
-        raise InputError(f"CPMpy has no real variables, and {real[0]} is one. Export to SMT-LIB.")
+    require_whole(instance)
     variables = {variable.name: _declared(variable) for variable in instance.variables}
     algebra = _Cpmpy([cell for tensor in variables.values() for cell in cells_in(tensor)])
     model = cp.Model(_domains(instance, algebra.cells))
@@ -47,6 +46,11 @@ def to_cpmpy(theory: Theory, instance: Instance) -> tuple[Any, dict[str, Any]]:
     if not is_known(score):
         model.maximize(_whole([score])[0][0])
     return model, variables
+
+
+def require_whole(instance: Instance) -> None:
+    if real := [variable.name for variable in instance.variables if variable.real]:
+        raise InputError(f"CPMpy has no real variables, and {real[0]} is one. Export to SMT-LIB.")
 
 
 def cells_in(tensor: Any) -> list[Any]:

@@ -17,11 +17,13 @@ from unwritten.solving.clock import share_of
 from unwritten.solving.sat.engine import Engine
 from unwritten.solving.sat.flat import Constraint
 from unwritten.solving.sat.formulation import Answer, Column, Formulation
+from unwritten.solving.sat.improving import Patience
 from unwritten.solving.sat.terms import Value
 from unwritten.solving.unroll import terms_in
 from unwritten.theory import Rule
 
-_EFFORT_FOR_ALL, _EFFORT_FOR_SOME, _PATIENCE = 3.0, 1.0, 1.0
+_EFFORT_FOR_ALL, _EFFORT_FOR_SOME = 3.0, 1.0
+_PATIENCE = Patience(effort=1.0, trifle=0.02, proving=0.1)
 _MOST_FAILURES = 3
 """After that many searches that came to nothing, only habits that already hold are kept."""
 _SHARE_OF_TIME = 0.3

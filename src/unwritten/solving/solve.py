@@ -234,6 +234,8 @@ class _Session:
         if not completion.proven:
             name = self.options.minimize or self.options.maximize
             yield f"This is the best {name} that was found. There may be a better one."
+        if completion.problem.hurried:
+            yield "Time ran out while the answer was still improving, so another run may differ."
         if dropped := len(completion.habits.dropped):
             yield f"{counted(dropped, 'habit')} of the examples could not be kept everywhere."
 

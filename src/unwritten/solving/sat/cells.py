@@ -45,6 +45,11 @@ class Cells:
             self._link(cell)
         return self._integers[cell]
 
+    def of(self, cell: int) -> list[int]:
+        """The variables made so far that say what a cell holds."""
+        integer = [self._integers[cell]] if cell in self._integers else []
+        return [literal for literal in self._booleans.get(cell, ()) if literal >= 0] + integer
+
     def _link(self, cell: int) -> None:
         if cell in self._booleans and cell in self._integers:
             integer, options = self._integers[cell], self.options[cell]

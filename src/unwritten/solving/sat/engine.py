@@ -13,12 +13,18 @@ from unwritten.solving.sat.flat import Assignment, Constraint, Part
 
 Verdict: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
 
+_SECONDS_AN_EFFORT = 30
+"""Ten times the usual. It ends a search whose work the deterministic clock overlooks."""
+
 
 class Found(NamedTuple):
     """What a search came to."""
 
     verdict: Verdict
     values: Assignment
+    effort: float = 0.0
+    """How much of it was used."""
+    by: Attempt | None = None
 
     @property
     def solved(self) -> bool:
@@ -105,7 +111,7 @@ class CpSat:
             raise ValueError(f"CP-SAT does not know the settings {attempt.settings}")
         parameters.random_seed = seed
         parameters.max_deterministic_time = attempt.effort
-        parameters.max_time_in_seconds = seconds
+        parameters.max_time_in_seconds = min(seconds, _SECONDS_AN_EFFORT * (attempt.effort + 0.1))
         parameters.fix_variables_to_their_hinted_value = attempt.binding
         parameters.catch_sigint_signal = False
         solver: Any = sat.SolveWrapper()
@@ -116,7 +122,7 @@ class CpSat:
             if "overflow" in response.solution_info or "int64" in response.solution_info:
                 raise _too_large()
             raise ValueError(f"CP-SAT refused the model: {response.solution_info}")
-        found = Found(_VERDICTS[response.status], {})
+        found = Found(_VERDICTS[response.status], {}, response.deterministic_time)
         if found.solved:
             found.values.update(zip(self.part.domains, response.solution, strict=True))
         return found

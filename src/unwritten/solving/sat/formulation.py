@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -13,9 +15,10 @@ from unwritten.solving.boundary import Boundary
 from unwritten.solving.fractions import whole_multiples
 from unwritten.solving.sat import plans
 from unwritten.solving.sat.encoding import Encoding, Linear, combine
-from unwritten.solving.sat.engine import Engine, Found, Verdict
+from unwritten.solving.sat.engine import Attempt, Engine, Found, Verdict
 from unwritten.solving.sat.flat import Assignment, Constraint, Objective, Part
-from unwritten.solving.sat.improving import improve
+from unwritten.solving.sat.improving import Patience, improve
+from unwritten.solving.sat.neighbourhoods import Neighbourhoods
 from unwritten.solving.sat.search import Searcher
 from unwritten.solving.sat.shortfall import shortfall
 from unwritten.solving.sat.terms import Options, Value
@@ -52,6 +55,9 @@ class Formulation:
         self.deadline, self.boundary = deadline, boundary
         self.encoding = Encoding(options, deadline)
         self.terms = self.encoding.terms
+        self.hurried = False
+        """Whether the clock cut an improvement short, so that another run may end elsewhere."""
+        self._proven: dict[Engine, Attempt | None] = {}
 
     def places(self, formula: Node) -> list[Value]:
         crossing = self.boundary.places(formula, self.terms) if self.boundary else []
@@ -100,10 +106,13 @@ class Formulation:
         """Any solution. The search sets out from `near`, or else from a point drawn by chance."""
         start, seed = near or self.drawn(), self.searcher.chance.random()
         hint = self.encoding.cells.hint(enumerate(start))
-        results = self.searcher.race(
-            [(e, plans.finding(hint, self._starts(e.part, seed), effort)) for e in engines],
-            min(deadline, self.deadline),
-        )
+        endless = [
+            plans.finding(e.part, hint, self._starts(e.part, seed), self._proven.get(e))
+            for e in engines
+        ]
+        lanes = zip(engines, (plans.within(plan, effort) for plan in endless), strict=True)
+        results = self.searcher.race(lanes, min(deadline, self.deadline))
+        self._proven = {e: found.by for e, found in zip(engines, results, strict=True)}
         for engine, found in zip(engines, results, strict=True):
             if found.verdict == "infeasible":
                 return Answer("infeasible", culprit=engine.part)
@@ -116,16 +125,16 @@ class Formulation:
         constraints: Iterable[Constraint],
         objective: Objective,
         start: Column,
-        patience: float,
+        patience: Patience,
         deadline: float,
     ) -> tuple[Answer, list[Constraint]]:
-        """A better solution than `start`, and constraints that keep any other as good.
-
-        The search ends once it has gone on for `patience`, as an effort, with no progress.
-        """
+        """A better solution than `start`, and constraints that keep any other as good."""
         engines = [e for e in self.engines(constraints, objective) if e.part.objective]
         hint = self.encoding.cells.hint(enumerate(start))
-        results = improve(self.searcher, engines, hint, patience, min(deadline, self.deadline))
+        around = partial(Neighbourhoods, instance=self.instance, cells=self.encoding.cells)
+        deadline = min(deadline, self.deadline)
+        results = improve(self.searcher, engines, hint, around, patience, deadline)
+        self.hurried |= time.monotonic() >= deadline
         bounds = [
             bound
             for part, found in zip((e.part for e in engines), results, strict=True)

@@ -55,9 +55,12 @@ class OtherSolver:
         solved = solver.solve(time_limit=limit)
         status = solver.status().exitstatus
         if not solved:
-            return Found("infeasible" if status == ExitStatus.UNSATISFIABLE else "unknown", {})
+            refuted = status == ExitStatus.UNSATISFIABLE
+            return Found("infeasible" if refuted else "unknown", {}, attempt.effort)
         values = {k: v.lb if v.value() is None else int(v.value()) for k, v in variables.items()}
-        return Found("optimal" if status == ExitStatus.OPTIMAL else "feasible", values)
+        return Found(
+            "optimal" if status == ExitStatus.OPTIMAL else "feasible", values, attempt.effort
+        )
 
 
 def _within(term: Any, domain: Domain) -> Any:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from unwritten.solving.sat.engine import Attempt
-from unwritten.solving.sat.flat import Assignment
+from unwritten.solving.sat.flat import Assignment, Part
 
 _LEAN = "num_workers:1 symmetry_level:0 cp_model_probing_level:0 "
 _SHUFFLED = "permute_variable_randomly:true permute_presolve_constraint_order:true "
@@ -14,37 +14,67 @@ _BRIEFLY = "max_presolve_iterations:1 keep_all_feasible_solutions_in_presolve:tr
 
 PLAIN = _LEAN + "cp_model_presolve:false linearization_level:0 use_sat_inprocessing:false "
 QUICK = PLAIN + "preferred_variable_order:IN_RANDOM_ORDER "
+"""Clause learning and nothing else. Most models need no more, and preparing costs more than this."""
 LOCAL = _LEAN + _BRIEFLY + "use_ls_only:true "
-LINEAR = "num_workers:1 linearization_level:2 " + _SHUFFLED + _BRIEFLY
+"""Local search: the one for large schedules with tight totals."""
+RESTARTING = QUICK + "search_branching:PORTFOLIO_WITH_QUICK_RESTART_SEARCH "
+THOROUGH = "num_workers:1 " + _SHUFFLED
+COUNTING = PLAIN.replace("linearization_level:0", "linearization_level:1") + (
+    "add_lp_constraints_lazily:false root_lp_iterations:100000 cut_level:0 "
+)
+"""The linear relaxation: it sees at once when there is more work than hands."""
 CLAUSES = _LEAN + _SHUFFLED + _BRIEFLY + "linearization_level:0 "
-CORES = _LEAN + "optimize_with_core:true linearization_level:0 "
-PORTFOLIO = "num_workers:8 interleave_search:true "
+LINEAR = _LEAN + "max_presolve_iterations:1 linearization_level:2 "
+CORES = _LEAN + "max_presolve_iterations:1 optimize_with_core:true linearization_level:0 "
 
-_FIRST_EFFORT = 0.25
+PIECEWISE = (Attempt(CORES, 0.02), Attempt(PLAIN, 0.02), Attempt(LINEAR, 0.04))
+"""For the best solution of a small piece."""
+
+_FINDERS = (QUICK, LOCAL, COUNTING, RESTARTING, THOROUGH, CLAUSES)
+_LONG = 100
+_FIRST_EFFORT = 0.2
+_VARIABLES_AN_EFFORT = 200_000
 
 
-def finding(hint: Assignment, starts: Iterator[Assignment], effort: float) -> Iterator[Attempt]:
-    """Attempts to find any solution, of growing length, until their efforts add up to `effort`."""
-    for attempt in _finding(hint, starts):
+def finding(
+    part: Part, hint: Assignment, starts: Iterator[Assignment], proven: Attempt | None
+) -> Iterator[Attempt]:
+    """Endless attempts to find any solution, in rounds that double in length.
+
+    `proven` is what worked on this part before, and goes first.
+    """
+
+    def attempt(settings: str, effort: float) -> Attempt:
+        return Attempt(settings, effort, hint if settings in (QUICK, LOCAL, RESTARTING) else None)
+
+    if proven and not proven.binding:
+        yield attempt(proven.settings, 2 * proven.effort)
+    elif proven and (start := next(starts, None)):
+        yield proven._replace(hint=start)
+    # Only full preparation makes a long all-different over integers easy.
+    if any(c.kind == "all_diff" and len(c.refs) > _LONG for c in part.constraints):
+        yield attempt(THOROUGH, 5 * _FIRST_EFFORT)
+    for level in count():
+        effort = (_FIRST_EFFORT + len(part.domains) / _VARIABLES_AN_EFFORT) * 2**level
+        for settings in _FINDERS:
+            yield attempt(settings, effort)
+            if settings == QUICK and (start := next(starts, None)):
+                yield Attempt(CLAUSES, 2 * effort, start, binding=True)
+
+
+def within(attempts: Iterable[Attempt], effort: float) -> Iterator[Attempt]:
+    """The first attempts, until their efforts add up to `effort`."""
+    for attempt in attempts:
         yield attempt._replace(effort=min(attempt.effort, effort))
         effort -= attempt.effort
         if effort <= 0:
             return
 
 
-def _finding(hint: Assignment, starts: Iterator[Assignment]) -> Iterator[Attempt]:
+def proving(part: Part, share: float) -> Iterator[Attempt]:
+    """Endless attempts at the best solution of a whole part, which is that share of its model."""
+    # Cores suit a sum of many small penalties, and the linear relaxation a single total.
+    ways = (CORES, LINEAR, LOCAL) if len(part.objective) > 1 else (THOROUGH, CORES, LINEAR)
     for level in count():
-        effort = _FIRST_EFFORT * 2**level
-        yield Attempt(QUICK, effort, hint)
-        if start := next(starts, None):
-            yield Attempt(CLAUSES, effort, start, binding=True)
-        for settings in (LOCAL, LINEAR, CLAUSES):
-            yield Attempt(settings, effort)
-
-
-def improving() -> Iterator[tuple[str, float]]:
-    """Settings and efforts for one round after another."""
-    yield CORES, 0.25
-    yield LINEAR, 0.5
-    for level in count():
-        yield PORTFOLIO, 2.0 * 1.5**level
+        effort = _FIRST_EFFORT * max(2 * share, 0.25) + len(part.domains) / _VARIABLES_AN_EFFORT
+        yield from (Attempt(settings, effort * 2**level) for settings in ways)

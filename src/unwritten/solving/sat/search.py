@@ -28,6 +28,7 @@ class _Lane:
     seeds: Random
     started: deque[tuple[Future[Found], Halt]] = field(default_factory=deque)
     spent: bool = False
+    wasted: float = 0.0
     found: Found | None = None
 
     def settle(self, hurried: bool) -> None:
@@ -35,11 +36,12 @@ class _Lane:
         while self.started and self.started[0][0].done() and self.found is None:
             found = self.started.popleft()[0].result()
             self.found = None if found.verdict == "unknown" else found
+            self.wasted += found.effort
         for found in (future.result() for future, _ in self.started if future.done()):
             if self.found is None and (found.verdict == "infeasible" or (hurried and found.solved)):
                 self.found = found
         if self.found is None and not self.started and (self.spent or hurried):
-            self.found = _UNKNOWN
+            self.found = Found("unknown", {}, self.wasted)
         if self.found is not None:
             self.stop()
 
@@ -129,5 +131,5 @@ def _attempt(engine: Engine, attempt: Attempt, seed: int, until: float, halt: Ha
     seconds = until - time.time()
     found = engine.run(attempt, seed, seconds, halt) if seconds > 0 else _UNKNOWN
     if attempt.binding:
-        return Found("feasible", found.values) if found.solved else _UNKNOWN
-    return found
+        found = found._replace(verdict="feasible" if found.solved else "unknown")
+    return found._replace(by=attempt)
