@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Unpack, get_args, get_origin, get_type_hints
 
@@ -48,9 +49,11 @@ class Learning(Reading, total=False):
 _KEYWORDS = get_type_hints(Learning)
 
 
-def learn(sources: Sources, **options: Unpack[Learning]) -> Model:
+def learn(
+    sources: Sources, *, executor: Executor | None = None, **options: Unpack[Learning]
+) -> Model:
     """The rules behind some solutions or, with `label`, the program behind labelled rows."""
-    return lesson(sources, options).model
+    return lesson(sources, {**options, "executor": executor}).model
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -97,14 +97,18 @@ def known_column(symbol: Symbol, cells: Cells) -> Column:
 
 
 def _numeric(name: str, values: list[Array], symbol: Symbol | None) -> Column:
+    return Column(numeric_variable(name, np.concatenate(values), symbol), values)
+
+
+def numeric_variable(name: str, values: Array, symbol: Symbol | None = None) -> Variable:
+    """A variable wide enough for these values, and for those that a model's symbol has seen."""
     seen = symbol.seen if symbol and symbol.seen else ()
-    stated = np.concatenate([*(part[~np.isnan(part)] for part in values), seen])
+    stated = np.concatenate([values[~np.isnan(values)], seen])
     low, high = (float(stated.min()), float(stated.max())) if len(stated) else (0.0, 0.0)
     real = (symbol and symbol.real) or (stated % 1).any() or max(-low, high) > LARGEST_WHOLE
     # The model may divide by a column that was never 0, which only real numbers can take.
     real = real or (seen and low <= 0 <= high and not seen[0] <= 0 <= seen[1])
-    ends = (low, high) if real else (int(low), int(high))
-    return Column(Variable(name, (), *ends), values)
+    return Variable(name, (), low, high) if real else Variable(name, (), int(low), int(high))
 
 
 def _labelled(name: str, parts: Sequence[Cells], known: tuple[str, ...]) -> Column:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from concurrent.futures import Executor
 from typing import Literal
 
 from msgspec import Struct
@@ -22,3 +23,5 @@ class ProgramOptions(Struct, frozen=True, omit_defaults=True):
     polynomial: bool = False
     """For `two-step`: fit the planes through products of their values, not through their sum."""
     seed: int = 0
+    executor: Executor | None = None
+    """Where the restarts of the search run. The program does not depend on it."""

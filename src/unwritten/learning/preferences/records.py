@@ -93,7 +93,7 @@ def _require_records(instances: Sequence[Instance]) -> None:
         if tensors := [variable.name for variable in instance.variables if variable.shape]:
             raise InputError(
                 f"{instance.source}: a label goes with records, in which each variable is one "
-                f"cell, but {tensors[0]} is an array. For schedules, give the bad ones with --worse."
+                f"cell, but {tensors[0]} is an array. Give bad schedules with --worse."
             )
         if instance.signature.variables != first.signature.variables:
             raise InputError(f"{instance.source} and {first.source} differ in their variables.")

@@ -44,7 +44,10 @@ def fit_program(sample: Sample, options: ProgramOptions, start: Program | None =
     random = np.random.default_rng(options.seed)
     caps, hamming = Caps(options.planes, options.depth), options.loss == "hamming"
     if options.method == "search":
-        program = centred(search(sample, caps, random, not options.linear, start), sample, random)
+        found = search(
+            sample, caps, random, curves=not options.linear, start=start, executor=options.executor
+        )
+        program = centred(found, sample, random)
     elif options.method == "two-step":
         program = two_step(sample, caps, random, hamming=hamming, polynomial=options.polynomial)
     else:

@@ -7,29 +7,29 @@ from collections.abc import Callable
 import numpy as np
 
 from unwritten.data.arrays import Array
-from unwritten.solving.linear.draft import Draft
+from unwritten.solving.linear.formulation import Formulation
 from unwritten.solving.linear.optimising import Solver
 from unwritten.solving.linear.problem import Sum
 from unwritten.solving.outcome import Conflict
 
 
 def find_conflict(
-    drafting: Callable[[Array], Draft],
+    formulate: Callable[[Array], Formulation],
     unknown: Array,
     example: int,
     solver: Solver,
     deadline: float,
 ) -> Conflict:
-    """`drafting` writes out the example with the cells of a mask open. It has no solution."""
+    """`formulate` writes out the example with the cells of a mask open. It has no solution."""
     undecided = False
 
     def impossible(rules: list[int], cells: list[int]) -> bool:
         nonlocal undecided
         mask = np.ones_like(unknown)
         mask[cells] = False
-        draft = drafting(mask)
-        draft.require(draft.rule_places(rules))
-        status = solver(draft.problem, Sum(), deadline).status
+        form = formulate(mask)
+        form.require(form.rule_places(rules))
+        status = solver(form.problem, Sum(), deadline).status
         undecided |= status == "unknown"
         return status == "infeasible"
 
@@ -44,6 +44,6 @@ def find_conflict(
         return items
 
     given = np.flatnonzero(~unknown).tolist()
-    rules = needed([*range(len(drafting(unknown).theory.rules))], lambda r: impossible(r, given))
+    rules = needed([*range(len(formulate(unknown).theory.rules))], lambda r: impossible(r, given))
     cells = needed(given, lambda cells: impossible(rules, cells))
     return Conflict(tuple(rules), tuple(cells), not undecided, example)

@@ -6,7 +6,6 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -15,17 +14,12 @@ from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.errors import InputError
 from unwritten.evaluation.verdicts import Verdicts
-from unwritten.solving.linear.draft import Draft
+from unwritten.solving.linear.formulation import Formulation
 from unwritten.solving.linear.highs import solve_with_highs
-from unwritten.solving.linear.lowering import MOST_ROOM
 from unwritten.solving.linear.problem import Found, Problem, Sum
 
 Solver: TypeAlias = Callable[[Problem, Sum, float], Found]
 
-_KNOTS = (0, 0.004, 0.02, 0.06, 0.15, 0.3, MOST_ROOM)
-"""Where the worth of room, a logarithm, is sampled."""
-CLEARANCE = 0.004
-"""How far past an edge a repair goes, as a share of the range."""
 TIE_BREAK_SECONDS = 10.0
 _DIGITS = (3, 4, 5, 6, 8, 10, 12)
 
@@ -48,14 +42,14 @@ class Answer:
 
 
 def best_answer(
-    draft: Draft, aims: Sequence[Sum], taste: Sum, solver: Solver, deadline: float
+    form: Formulation, aims: Sequence[Sum], taste: Sum, solver: Solver, deadline: float
 ) -> Answer:
     """The answer that is best by each aim in turn, and among those the most to one's taste.
 
     The evaluator confirms that it does what the solver claims: the problem's own copy of a
     product may be slightly off, and then one factor is pinned and the rest solved again.
     """
-    base, products = draft.problem.copy(), draft.lowering.products
+    base, products = form.problem.copy(), form.lowering.products
     for pinned in (False, True):
         problem, found, proven = base.copy(), Found("unknown"), not pinned
         for aim in [aim for aim in aims if aim.weights] or [Sum()]:
@@ -67,7 +61,7 @@ def best_answer(
         # Which of the best answers is given is no claim, so the quick solver settles it.
         soon = min(deadline, time.monotonic() + TIE_BREAK_SECONDS)
         for point in filter(None, (solve_with_highs(problem, taste, soon), found)):
-            if (values := _confirmed(draft, point)) is not None:
+            if (values := _confirmed(form, point)) is not None:
                 return Answer(values, proven)
         if not products.loose:
             break
@@ -80,61 +74,26 @@ def _tolerance(problem: Problem, aim: Sum) -> float:
     return 0 if problem.is_whole(aim) else 1e-9 * (high - low)
 
 
-def _confirmed(draft: Draft, found: Found) -> Array | None:
+def _confirmed(form: Formulation, found: Found) -> Array | None:
     """The found values in as few digits as keep the rules and the score, if any do."""
-    exact, domains = draft.answer(found), draft.domains
+    exact, domains = form.answer(found), form.domains
     moved = [
         cell
-        for cell in draft.unknowns
-        if exact[cell] != draft.values[cell] or cell not in draft.changed
+        for cell in form.unknowns
+        if exact[cell] != form.values[cell] or cell not in form.changed
     ]
     columns = np.repeat(exact[:, None], len(_DIGITS) + 1, axis=1)
     for cell in moved:
-        size = math.ceil(math.log10(draft.width(cell)))
+        size = math.ceil(math.log10(form.width(cell)))
         rounded = [round(float(exact[cell]), digits - size) + 0.0 for digits in _DIGITS]
         inside = np.clip(rounded, domains.low[cell], domains.high[cell])
         columns[cell, :-1] = exact[cell] if domains.whole[cell] else inside
-    verdicts = Verdicts(
-        draft.theory, draft.instance, Examples(columns.astype(draft.instance.dtype))
-    )
-    claimed = found[draft.score]
-    low, high = draft.problem.reach(draft.score)
-    kept = verdicts.broken.sum(axis=0) <= round(found[draft.broken])
+    verdicts = Verdicts(form.theory, form.instance, Examples(columns.astype(form.instance.dtype)))
+    claimed = found[form.score]
+    low, high = form.problem.reach(form.score)
+    kept = verdicts.broken.sum(axis=0) <= round(found[form.broken])
     kept &= verdicts.scores >= claimed - 1e-7 * (high - low) - 1e-9 * abs(claimed)
     kept &= verdicts.valid | ~verdicts.valid[kept].any()
-    for cell in draft.aimed:
-        kept &= np.abs(columns[cell] - exact[cell]) <= 1e-7 * draft.width(cell)
+    for cell in form.aimed:
+        kept &= np.abs(columns[cell] - exact[cell]) <= 1e-7 * form.width(cell)
     return columns[:, kept.argmax()] if kept.any() else None
-
-
-def roominess(draft: Draft) -> Sum:
-    """The sum of the logarithms of the room to every edge, greatest at the analytic centre."""
-    problem, rooms = draft.problem, [*draft.lowering.rooms]
-    for cell, total in draft.unknowns.items():
-        if draft.domains.quantity[cell] and cell not in draft.changed:
-            share = (total - float(draft.domains.low[cell])) * (1 / draft.width(cell))
-            rooms.append(problem.real(0, MOST_ROOM))
-            problem.require(share - rooms[-1])
-            problem.require(1 - share - rooms[-1])
-    knots = [(room, math.log(room + _KNOTS[1])) for room in _KNOTS]
-    worths = [problem.real(knots[0][1], knots[-1][1]) for _ in rooms]
-    for room, worth in zip(rooms, worths, strict=True):
-        for (x, y), (next_x, next_y) in pairwise(knots):
-            problem.require((room - x) * ((next_y - y) / (next_x - x)) + y - worth)
-    return Sum.of(worths)
-
-
-def nearness(draft: Draft) -> Sum:
-    """Less the distance that editable cells move, in ranges, with a reward for clearing edges."""
-    problem, parts = draft.problem, []
-    for cell in draft.changed:
-        move = (draft.unknowns[cell] - float(draft.values[cell])) * (1 / draft.width(cell))
-        distance = problem.real(0, max(map(abs, problem.reach(move))))
-        problem.require(distance - move)
-        problem.require(distance + move)
-        parts.append(-distance)
-    for room in draft.lowering.rooms:
-        cleared = problem.real(0, CLEARANCE)
-        problem.require(room - cleared)
-        parts.append(cleared * 10)
-    return Sum.of(parts)

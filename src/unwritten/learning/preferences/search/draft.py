@@ -54,6 +54,10 @@ class Draft:
         self.accepted = self.levels[self.need]
         self.cost = label_cost + self._own_cost()
 
+    @classmethod
+    def of(cls, space: Space, program: Program) -> "Draft":
+        return cls(space, votes_of(program.terms, [space.cut_of(a) for a in program.atoms]))
+
     def levels_of(self, votes: Iterable[Vote], forced: Side | None = None) -> list[Rows]:
         """For each k, the rows with k votes or more; `forced` fixes the value of one cut."""
         everything = self.space.everything

@@ -19,9 +19,9 @@ ALIKE = 0.85
 class Climber:
     """Improves drafts over one space, and remembers the fits that it has already made."""
 
-    def __init__(self, space: Space):
+    def __init__(self, space: Space, stock: Catalogue | None = None):
         self.space = space
-        self.stock = stock_planes(space)
+        self.stock = stock or stock_planes(space)
         self.effort = 0
         """The planes fitted and stocks scanned so far: a clock that is the same on any machine."""
         self._tilted: dict[tuple[Rows, Rows, tuple[int, ...]], Cut] = {}

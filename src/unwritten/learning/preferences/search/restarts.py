@@ -1,11 +1,15 @@
 """The outer search: many starts, then shaking the best until it stops improving."""
 
-from collections.abc import Iterator
-from itertools import combinations
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import Executor
+from contextlib import closing
+from itertools import combinations, count
 
 import numpy as np
 
 from unwritten.learning.preferences.program import Caps, Mask, Program, Sample
+from unwritten.learning.preferences.search.catalogue import Catalogue
 from unwritten.learning.preferences.search.draft import Draft, Vote, cheapest, votes_of
 from unwritten.learning.preferences.search.moves import HEAVIEST, Climber, prune
 from unwritten.learning.preferences.search.rows import mask_of
@@ -26,12 +30,18 @@ WORTHWHILE = 1.0
 
 
 def search(
-    sample: Sample, caps: Caps, random: np.random.Generator, curves: bool, start: Program | None
+    sample: Sample,
+    caps: Caps,
+    random: np.random.Generator,
+    *,
+    curves: bool,
+    start: Program | None = None,
+    executor: Executor | None = None,
 ) -> Program:
     """The program that describes the labels in the fewest nats, as far as the search can tell."""
     if start is None or len(sample) < PLENTY:
         climber, draft = _setting_out(_at_most(SEARCHED_ROWS, sample, random), caps, curves, start)
-        start = explore(climber, random, draft).program()
+        start = explore(climber, random, draft, executor).program()
         if len(sample) <= SEARCHED_ROWS:
             return start
     climber, draft = _setting_out(_at_most(REFINED_ROWS, sample, random), caps, curves, start)
@@ -52,27 +62,55 @@ def _setting_out(
 ) -> tuple[Climber, Draft]:
     start = start or Program((), (), 0)
     space = Space(sample, caps, curves, [f for plane in start.planes for f in plane.features])
-    cuts = [space.cut_of(atom) for atom in start.atoms]
-    return Climber(space), Draft(space, votes_of(start.terms, cuts))
+    return Climber(space), Draft.of(space, start)
 
 
-def explore(climber: Climber, random: np.random.Generator, start: Draft) -> Draft:
+def explore(
+    climber: Climber, random: np.random.Generator, start: Draft, executor: Executor | None
+) -> Draft:
     """The cheapest draft found before several rounds in a row bring nothing."""
+    restarts = _restarts(climber, int(random.integers(2**31)), executor)
     empty = Draft(climber.space, ())
     drafts = [climber.climb(empty, (sign,)) for sign in (1, -1)]
-    best = cheapest([empty, *drafts, climber.climb(start)])
-    best = rearranged(climber, best)
+    best = rearranged(climber, cheapest([empty, *drafts, climber.climb(start)]))
     failures = 0
-    while failures < PATIENCE and climber.effort < MOST_EFFORT:
-        fresh = cheapest(_soft_starts(climber, random))
-        rivals = [best, rearranged(climber, fresh), _crossed(climber, best, fresh)]
-        better = shaken(climber, cheapest(rivals), random)
-        if better.cost < best.cost - WORTHWHILE:
-            best, failures = rearranged(climber, better), 0
-        else:
-            # A fresh start that arrives at the same place is good evidence that it is the best.
-            best, failures = better, failures + 1 + (rivals[1].cost < best.cost + 3)
+    with closing(restarts):
+        while failures < PATIENCE and climber.effort < MOST_EFFORT:
+            program, effort = next(restarts)
+            climber.effort += effort
+            fresh = Draft.of(climber.space, program)
+            rivals = [best, fresh, _crossed(climber, best, fresh)]
+            better = shaken(climber, cheapest(rivals), random)
+            if better.cost < best.cost - WORTHWHILE:
+                best, failures = rearranged(climber, better), 0
+            else:
+                # A fresh start that ends in the same place is good evidence that it is the best.
+                best, failures = better, failures + 1 + (fresh.cost < best.cost + 3)
     return best
+
+
+def _restarts(
+    climber: Climber, seed: int, executor: Executor | None
+) -> Generator[tuple[Program, int], None, None]:
+    """Endless fresh starts. Each depends on its seed alone, so an executor changes no result."""
+    seeds = count(seed)
+    while executor is None:
+        yield _restart(climber.space, next(seeds), climber.stock)
+    ahead = deque(executor.submit(_restart, climber.space, next(seeds)) for _ in range(PATIENCE))
+    try:
+        while True:
+            yield ahead.popleft().result()
+            ahead.append(executor.submit(_restart, climber.space, next(seeds)))
+    finally:
+        for future in ahead:
+            future.cancel()
+
+
+def _restart(space: Space, seed: int, stock: Catalogue | None = None) -> tuple[Program, int]:
+    """A program from a random start, and the effort that it took."""
+    climber = Climber(space, stock)
+    fresh = cheapest(_soft_starts(climber, np.random.default_rng(seed)))
+    return rearranged(climber, fresh).program(), climber.effort
 
 
 def _soft_starts(climber: Climber, random: np.random.Generator) -> Iterator[Draft]:

@@ -23,8 +23,6 @@ from unwritten.theory import Theory
 
 FEW_VALUES = 8
 """A whole number with more values than this is a quantity, and is kept away from its limits."""
-CLEARLY = 0.1
-"""Two values of a quantity differ clearly if this share of its range lies between them."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ class Domains:
         return cls(low, high, whole, quantity)
 
 
-class Draft:
+class Formulation:
     """An unknown for each open cell. With `editable`, the others may change too, at a price."""
 
     def __init__(
@@ -144,16 +142,29 @@ class Draft:
             for k, preference in enumerate(self.theory.preferences, 1)
         )
 
-    def unlike(self, other: Array) -> Formula:
-        """That some unknown cell is clearly different from the other example's."""
+    def unlike(self, other: Array, apart: float) -> Formula:
+        """That some unknown cell differs from the other's, a quantity by this share of a range."""
         parts: list[Formula] = []
         for cell, total in self.unknowns.items():
-            away, least = total - float(other[cell]), CLEARLY * self.width(cell)
+            away, least = total - float(other[cell]), apart * self.width(cell)
             if self.domains.quantity[cell]:
                 parts += [Above(away - least), Above(-away - least)]
             else:
                 parts.append(negated(Zero(away)))
         return Joined("or", tuple(parts))
+
+    def distance(self, other: Array) -> Sum:
+        """Once maximised, the Hamming distance to the other, with quantities measured in ranges."""
+        parts = []
+        for cell, total in self.unknowns.items():
+            away = total - float(other[cell])
+            if self.domains.quantity[cell]:
+                parts.append(
+                    self.lowering.number(self.lowering.absolute(away * (1 / self.width(cell))))
+                )
+            else:
+                parts.append(self.lowering.witness(negated(Zero(away))))
+        return Sum.of(parts)
 
     def answer(self, found: Found) -> Array:
         values = self.values.copy()

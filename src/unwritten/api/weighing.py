@@ -1,0 +1,92 @@
+"""Weights for formulas that the user writes, from examples of the best choice."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+from msgspec import structs
+
+from unwritten.api.editing import edit
+from unwritten.api.model import Model
+from unwritten.api.options import Reading, Sources, paths_in, to_read_options
+from unwritten.api.reading import notes_of
+from unwritten.data.instance import Instance
+from unwritten.data.naming import cell_name
+from unwritten.errors import InputError
+from unwritten.evaluation.binding import bind
+from unwritten.formats import sources as readers
+from unwritten.theory import Theory
+
+if TYPE_CHECKING:
+    from unwritten.learning.preferences.structured import Demonstration
+
+
+def learn_weights(
+    sources: Sources,
+    formulas: Sequence[str] | Mapping[str, float],
+    outputs: str | Sequence[str] = (),
+    *,
+    rules: Sequence[str] = (),
+    c: float = 10_000.0,
+    solver: str | None = None,
+    **reading: Unpack[Reading],
+) -> Model:
+    """A model whose `solve` makes choices like those in the examples (LMT parameter learning).
+
+    In each row of a table, or solution of an instance, the variables in `outputs` were chosen as
+    the best for the others; without `outputs`, all cells that the instance does not give were.
+    A formula is a condition or a numeric cost, and a mapping gives first guesses at the weights.
+    `rules` must always hold. A smaller `c` forgives more of the examples that were not the best.
+    """
+    from unwritten.learning.preferences.records import Records
+    from unwritten.learning.preferences.structured import fit_weights
+    from unwritten.solving.linear.optimising import solver_called
+
+    formulas, outputs, rules = (
+        [texts] if isinstance(texts, str) else texts for texts in (formulas, outputs, rules)
+    )
+    if not formulas:
+        raise InputError("Give at least one formula to weigh.")
+    if not 0 < c < float("inf"):
+        raise InputError(f"c must be a number above 0, not {c}.")
+    options, listed = to_read_options(reading), readers.as_list(sources)
+    instances = readers.read(listed, options, as_records=True)
+    blank = Theory(instances[0].signature, reading=readers.remembered(options))
+    if instances[0].drafts:
+        signature = Records.of(instances).signature()
+        blank = Theory(signature, reading=blank.reading | {"layout": "records"})
+    guesses = formulas if isinstance(formulas, Mapping) else dict.fromkeys(formulas, 1.0)
+    theory = edit(blank, (), {}, rules, (), {}, guesses)
+    shown = [d for instance in instances for d in _demonstrations(bind(theory, instance), outputs)]
+    if not shown:
+        raise InputError(f"{instances[0].source} holds no example to learn from.")
+    fitted = fit_weights(theory, shown, c, solver_called(solver))
+    training = dict(fitted.training)
+    notes = (*notes_of(instances), *training.pop("notes"))
+    return Model(structs.replace(fitted, training=training), notes, paths_in(listed))
+
+
+def _demonstrations(instance: Instance, outputs: Sequence[str]) -> Iterator[Demonstration]:
+    from unwritten.learning.preferences.structured import Demonstration
+    from unwritten.solving.drafts import given_of
+
+    chosen = np.full(instance.size, not outputs)
+    for name in outputs:
+        if name not in instance.named:
+            known = ", ".join(instance.named)
+            raise InputError(f"{instance.source} has no variable {name}. It has: {known}.")
+        chosen[instance.cells_of(name)] = True
+    chosen &= given_of(instance).open
+    if not chosen.any() or (instance.drafts and not outputs):
+        raise InputError(f"{instance.source}: name the variables that were chosen, in outputs.")
+    solutions = instance.solutions
+    for k, values in enumerate(solutions.values.T):
+        name = (
+            f"{instance.source}, {solutions.names[k] if solutions.names else f'solution {k + 1}'}"
+        )
+        if solutions.open is not None and solutions.open[:, k].any():
+            cell = cell_name(instance, int(solutions.open[:, k].argmax()))
+            raise InputError(f"{name}: {cell} has no usable value. Each example must be complete.")
+        yield Demonstration(name, instance, values.astype(np.float64), chosen)

@@ -1,0 +1,59 @@
+"""Parameter learning: weights for written formulas, from examples of the best choice."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import unwritten
+from unwritten import InputError
+
+FORMULAS = ["3 * size >= load", "size", "abs(shift - load / 2)"]
+
+
+def best_choices(rows, seed):
+    """The size carries the load where that is worth its cost, and is 0 where not."""
+    load = np.random.default_rng(seed).uniform(1, 29, rows).round(1)
+    load = load[np.abs(load - 18) > 1]
+    size = np.where(load < 18, load / 3, 0).round(3)
+    return pd.DataFrame({"load": load, "size": size, "shift": load / 2})
+
+
+def test_indicators_and_linear_costs_from_rounded_outputs_on_an_edge():
+    model = unwritten.learn_weights(best_choices(20, 0), FORMULAS, ["size", "shift"])
+    carrying, cost, _ = (preference.weight for preference in model.preferences)
+    assert 5 < carrying / -cost < 7
+    unseen = best_choices(10, 1)
+    found = pd.DataFrame(list(model.solve(unseen.assign(size="?", shift="?")))).astype(float)
+    assert found["shift"].to_numpy() == pytest.approx(unseen["shift"], abs=0.8)
+    assert found["size"].to_numpy() == pytest.approx(unseen["size"], abs=0.01)
+
+
+def packing(seed):
+    worth, weight = np.random.default_rng(seed).integers(1, 10, (2, 6))
+    take = (worth - 1.3 * weight > 0).astype(int)
+    variables = {"take": {"shape": [6], "axes": ["item"], "min": 0, "max": 1}}
+    parameters = {"worth": worth, "weight": weight}
+    return unwritten.instance(variables, parameters=parameters, solutions=[{"take": take}])
+
+
+@pytest.mark.parametrize("solver", ["highs", "z3"])
+def test_formulas_over_arrays_and_parameters(solver):
+    formulas = [f"sum({name}[i] * take[i] for i in item)" for name in ("worth", "weight")]
+    model = unwritten.learn_weights([packing(seed) for seed in range(8)], formulas, solver=solver)
+    worth, weight = (preference.weight for preference in model.preferences)
+    assert worth > 0
+    assert -weight / worth == pytest.approx(1.3, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"formulas": [], "outputs": "size"}, "at least one formula"),
+        ({"formulas": FORMULAS}, "name the variables that were chosen"),
+        ({"formulas": FORMULAS, "outputs": "sise"}, "no variable sise"),
+        ({"formulas": FORMULAS, "outputs": "size", "rules": "load < 0"}, "row 2.*allow no output"),
+    ],
+)
+def test_refusals(arguments, message):
+    with pytest.raises(InputError, match=message):
+        unwritten.learn_weights(best_choices(8, 0), **arguments)
