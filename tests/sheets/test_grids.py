@@ -47,6 +47,7 @@ LAYOUTS = {
     "names at the right": [[*row[1:], row[0]] for row in grid()],
     "days down": list(zip(*grid(corner="Date"), strict=True)),
     "days down, with weekdays": list(zip(["", *DAYS], *grid(corner="Date"), strict=True)),
+    "days down the middle": [(r[1], r[0], *r[2:]) for r in zip(*grid(corner="Date"), strict=True)],
     "days backwards": [[row[0], *row[:0:-1]] for row in grid()],
     "two blocks": [*(r[:5] for r in grid()), [], *([r[0], *r[5:]] for r in grid())],
     "padded and in any case": [
@@ -108,11 +109,15 @@ def test_spellings_of_days(tmp_path, spelling):
         "lun.1 mar.2 mer.3 jeu.4 ven.5 sam.6 dim.7",
         "L1 M2 X3 J4 V5 S6 D7",
         "M1 T2 W3 T4 F5 S6 S7",
+        "Mon1 Tue1 Wed1 Thu1 Fri1 Sat1 Sun1",
+        "W1-Mon W1-Tue W1-Wed W1-Thu W1-Fri W1-Sat W1-Sun",
+        "Mon Tue Wed Thu Fri.1 Sat.1 Sun.1",
+        "Mon1 Tue2* Wed3(holiday) Thu4 Fri5 Sat6 Sun7",
         "pn wt śr cz pt sb nd",
         "46447 46448 46449 46450 46451 46452 46453",
     ],
 )
-def test_weekdays_in_other_languages(tmp_path, days):
+def test_other_ways_to_name_weekdays(tmp_path, days):
     assert weekdays_of(read_one(save(tmp_path / "a.csv", grid(days=days.split())))) == DAYS
 
 
@@ -228,6 +233,19 @@ def test_names_in_the_cells(tmp_path, down):
     instance = read_one(save(tmp_path / "a.csv", list(zip(*rows, strict=True)) if down else rows))
     assert roster_of(instance) == ROTA
     assert instance.variables[0].symbol.axes == ("day", "role")
+
+
+@pytest.mark.parametrize("roles", [("Duty doctor", "Night nurse"), ("Home visits", "Away day")])
+def test_roles_may_sound_like_the_columns_of_a_long_table(tmp_path, roles):
+    rota = dict(zip(roles, ROTA.values(), strict=True))
+    path = save(tmp_path / "a.csv", list(zip(*grid(rota, corner="Date"), strict=True)))
+    assert roster_of(read_one(path)) == rota
+
+
+def test_records_are_no_grid(tmp_path):
+    rows = [["a", "b", "good"], *([f"{k * 7 % 12 + 1}.{k % 9 + 1}", k, k % 2] for k in range(30))]
+    with pytest.raises(InputError, match="--label"):
+        read_one(save(tmp_path / "a.csv", rows))
 
 
 def test_a_misspelt_name_is_pointed_out(tmp_path):

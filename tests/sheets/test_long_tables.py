@@ -71,6 +71,19 @@ def test_a_list_of_who_is_on_duty(tmp_path):
     assert roster == {name: [code and "on" for code in row] for name, row in WEEK.items()}
 
 
+def test_starting_times_stand_in_for_codes(tmp_path):
+    starts = {"E": "07:00", "L": "14:00", "N": "21:00", "": ""}
+    rows = [["Date", "Employee", "Start"], *([d, p, starts[s]] for d, p, s in DUTIES)]
+    expected = {name: [starts[code] for code in row] for name, row in WEEK.items()}
+    assert roster_of(read_one(save(tmp_path / "a.csv", rows))) == expected
+
+
+def test_weekdays_alone_cannot_tell_two_weeks_apart(tmp_path):
+    rows = [[f"{d:%a}", p, code] for d, p, _ in DUTIES for code in "EL"]
+    with pytest.raises(InputError, match="Add a column of dates"):
+        read_one(save(tmp_path / "a.csv", [["day", "person", "shift"], *rows]))
+
+
 def test_columns_in_doubt_need_an_option(tmp_path):
     rows = [["a", "b", "c", "d"], *([*row, f"room {k % 3}"] for k, row in enumerate(DUTIES))]
     path = save(tmp_path / "a.csv", rows)
@@ -171,9 +184,11 @@ def test_a_club_with_two_names_is_one_club(tmp_path):
     [
         ([row[1:] for row in SEASON], "no column of rounds"),
         ([*SEASON, ["", "Eye", "Deal"]], "A32 is empty"),
+        ([*SEASON, ["n/a", "Eye", "Deal"]], "A32 holds n/a"),
         ([*SEASON, [3, "Eye", ""]], "C32 is empty"),
         ([*SEASON, [3, "#REF!", "Deal"]], "B32 holds #REF!"),
         ([*SEASON, [9999, "Eye", "Deal"]], "rounds 1 and 9999"),
+        ([["round", "match"], *([r, f"{h} v {a}"] for r, h, a in MATCHES)], "two columns"),
         (SEASON[:1], "no schedule"),
     ],
 )

@@ -30,6 +30,8 @@ def parameters(tmp_path, *tables, roster=WEEK):
         [[k or "No.", *row] for k, row in enumerate(STAFF)],
         [["", "most"], *STAFF[1:]],
         [*STAFF, STAFF[1]],
+        [row[::-1] for row in STAFF],
+        [[*STAFF[0], "Remarks"], [*STAFF[1], "new"], *STAFF[2:]],
     ],
 )
 def test_rows_match_by_name(tmp_path, rows):

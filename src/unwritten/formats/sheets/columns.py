@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
@@ -17,6 +18,8 @@ from unwritten.formats.tables import OPEN, Cell, Table, area_of, column_letters,
 Rows = Sequence[Sequence[Cell]]
 
 _TOP, _SAMPLE, _WIDEST = 30, 2000, 40
+_CLOCK = re.compile(r"(\d\d?:\d\d.{0,6})?")
+_VERSUS = re.compile(r"\S (v|vs\.?) \S")
 _HEADINGS = frozenset[str]().union(*ROLES.values())
 
 
@@ -48,6 +51,11 @@ def find_columns(table: Table, options: ReadOptions) -> Columns | None:
         if header is None or c in roles.values() or not says_only(rows[first][c], ASIDES)
     }
     sample = dict([(c, cells) for c, cells in sample.items() if any(map(text_of, cells))][:_WIDEST])
+    # Over one row a date, `Duty doctor` and `Home visits` are the roles of a grid.
+    exact = all(says_only(rows[first][c], ROLES[role] | TEAMS) for role, c in roles.items())
+    dates = sample.get(roles.get("date", -1), [])
+    if not (exact or given) and dates and len(set(dates)) == len(dates):
+        return None
     found = _league(roles, sample) or _duties(roles, sample, table, bool(given))
     return Columns(header, tuple(below), found) if found else None
 
@@ -193,6 +201,17 @@ def _duties(
         found["person"] = ranked.pop(0)
     if len(found) == 1 and ranked:
         found["shift"] = ranked[0]
+    # With no code, the time at which a shift starts tells it from the others.
+    for c in (c for c, cells in free.items() if all(_CLOCK.fullmatch(text_of(x)) for x in cells)):
+        found = found if len(found) == 2 else found | {"shift": c}
+    if (
+        sum(_VERSUS.search(text_of(c)) is not None for c in sample.get(found.get("person", -1), ()))
+        > 1
+    ):
+        raise InputError(
+            f"{table.source}: column {column_letters(found['person'])} holds both teams. "
+            'Put them in two columns, headed "home" and "away".'
+        )
     return found | {"date": date} if "person" in found else None
 
 

@@ -10,11 +10,10 @@ from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.calendars import Calendar, calendar_of
 from unwritten.formats.sheets.columns import filled_down
 from unwritten.formats.sheets.headings import Heading, heading, headings_in, weekdays_of
-from unwritten.formats.sheets.layouts import Columns, Content, Rota, require_sound
+from unwritten.formats.sheets.layouts import Columns, Content, Rota, require_cells, require_sound
 from unwritten.formats.sheets.names import Spellings, look_alikes
 from unwritten.formats.sheets.words import ASIDES, OFF, says
 from unwritten.formats.tables import OPEN, Cell, Spot, Table, key_of, text_of
-from unwritten.formats.tables.table import require_size
 
 ON_DUTY = "on"
 """The code of everybody listed, where no column says what they work."""
@@ -43,7 +42,7 @@ def read_duties(
             )
     spellings = Spellings(names, options.aliases())
     lines = {name: k for k, name in enumerate(spellings.names)}
-    require_size(table.source, len(lines), len(calendar))
+    require_cells(table, lines=len(lines), days=len(calendar))
     cells: list[list[Cell]] = [[""] * len(calendar) for _ in lines]
     spots: list[list[Spot | None]] = [[None] * len(calendar) for _ in lines]
     notes = look_alikes(spellings.uses, table.source) if content == "codes" else []
@@ -58,6 +57,8 @@ def read_duties(
                 f"{spellings[name]} on {calendar.names[day]}, which is read as {cell}."
             )
         cells[k][day], spots[k][day] = cell, (r, line if value is None else value)
+    if len(notes) > len(rows) / 4 + 2 and (first := heading(dates[0])) and first.kind == "weekday":
+        raise InputError(f"{table.source}: its weekdays come round again. Add a column of dates.")
     title = "" if layout.header is None else table.rows[layout.header][roles["person"]]
     layout = replace(layout, rows=tuple(rows))
     listed = tuple((lines[spellings[name]], day) for name, day in zip(names, days, strict=True))

@@ -13,11 +13,10 @@ from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.calendars import calendar_of
 from unwritten.formats.sheets.columns import filled_down
 from unwritten.formats.sheets.headings import heading
-from unwritten.formats.sheets.layouts import Columns, League, Match, require_sound
+from unwritten.formats.sheets.layouts import Columns, League, Match, require_cells, require_sound
 from unwritten.formats.sheets.names import Spellings, alike, look_alikes, natural
 from unwritten.formats.sheets.words import ASIDES, BYES, says, says_only
 from unwritten.formats.tables import OPEN, Cell, Table, key_of, text_of
-from unwritten.formats.tables.table import require_size
 
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,4})(\D*)")
 
@@ -42,7 +41,7 @@ def read_fixtures(
     if all((found := heading(c)) and found.kind == "date" for c in written if key_of(c) != OPEN):
         rounds, numbers = _dated_rounds(table, rows, when, written, sides, options)
     else:
-        rounds, numbers = _numbered_rounds(written, table)
+        rounds, numbers = _numbered_rounds(table, rows, when, written)
     renamed = _renamed(sides, numbers)
     notes = [
         f'{table.source}: "{name}" and "{other}" never meet and together play one season, so '
@@ -62,10 +61,10 @@ def read_fixtures(
     )
     if None in numbers:
         rounds = continued(rounds, fewest_rounds(matches, len(teams)), options.first_round, table)
-    require_size(table.source, len(rounds) * len(teams), len(teams))
+    require_cells(table, rounds=len(rounds), hosts=len(teams), guests=len(teams))
     pairs = len(teams) * (len(teams) - 1) // 2
     reading: dict[str, str | int] = {"meetings": max(round(len(matches) / pairs), 1)}
-    if "round" in layout.roles and text_of(rounds[0]) != "1":
+    if "round" in layout.roles and key_of(rounds[0]) != "1":
         reading["first_round"] = text_of(rounds[0])
     layout = replace(layout, rows=tuple(rows))
     return League(table, layout, (*teams,), (*rounds,), matches, (*notes,), reading)
@@ -105,11 +104,20 @@ def _entries(
     return rows, written, sides, resting
 
 
-def _numbered_rounds(written: Sequence[Cell], table: Table) -> tuple[list[Cell], list[int | None]]:
+def _numbered_rounds(
+    table: Table, rows: Sequence[int], column: int, written: Sequence[Cell]
+) -> tuple[list[Cell], list[int | None]]:
     """The rounds, and that of each match. A number that is skipped is a round with no match."""
     cells = {key_of(cell): cell for cell in written if key_of(cell) != OPEN}
     parsed = {key: _NUMBERED.fullmatch(key) for key in cells}
     numbers = {key: int(found[2]) for key, found in parsed.items() if found}
+    if len(numbers) < len(cells) < 2 * len(numbers):
+        row, cell = next(
+            (r, c) for r, c in zip(rows, written, strict=True) if key_of(c) not in (*numbers, OPEN)
+        )
+        raise InputError(
+            f"{table.place(row, column)} holds {text_of(cell)}. Enter the round, or {OPEN}."
+        )
     if len(numbers) < len(cells):
         places = {key: k for k, key in enumerate(cells)}
         return list(cells.values()), [places.get(key_of(cell)) for cell in written]

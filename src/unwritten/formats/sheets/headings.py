@@ -82,8 +82,14 @@ def heading(cell: Cell, months: bool = True) -> Heading | None:
     named = [w for w in words if w in month_words()][-1:] if months and digits else []
     if named:
         words.remove(named[0])
+    units = [word for word in words if word in UNITS]
+    if len(words) == 2 and len(digits) == 1 and units:
+        # `Day 3 (Wed)` has the number of the day, and `W2 Wed` has not.
+        words.remove(units[0])
+        digits = digits if UNITS[units[0]] == "day" else []
     if len(words) > 1 or (words and not any(words[0] in week for week in weekday_words())):
-        return None
+        unremarked = re.sub(r"\(.*\)", "", text)
+        return heading(unremarked, months) if unremarked != text else None
     if named or len(digits) > 1:
         month = month_words()[named[0]] if named else None
         readings = tuple(_dated(digits, month, order) for order in ORDERS)
@@ -143,7 +149,17 @@ def _number_first(cell: Cell) -> Cell:
 
 def run_in(cells: Iterable[tuple[int, Cell]]) -> dict[int, Heading]:
     """The headings in a line that follow one another as days do."""
-    found = headings_in(cells)
+    filled = [(k, cell) for k, cell in cells if cell != ""]
+    run = _following(headings_in(filled))
+    # In `Mon 1, Tue 1, ..., Mon 2` and `Mon, ..., Mon.1` the numbers count weeks.
+    named = {k: h.weekday for k, cell in filled if (h := heading(cell)) and h.weekday}
+    if len(named) > len(run) + 2:
+        bare = {k: _certain()._replace(weekday=word) for k, word in named.items()}
+        return _following(bare) or run
+    return run
+
+
+def _following(found: dict[int, Heading]) -> dict[int, Heading]:
     if len(found) < 2:
         return found
     kind = next(iter(found.values())).kind
@@ -155,9 +171,9 @@ def run_in(cells: Iterable[tuple[int, Cell]]) -> dict[int, Heading]:
         if kind == "weekday":
             return found
     if kind == "date":
-        steps = (_usual_step(list(found.values()), k) for k in range(len(ORDERS)))
-        distinct = len({h.readings for h in found.values()}) > 0.6 * len(found)
-        return found if distinct and any(0 < step <= 7 for step in steps) else {}
+        dates = list(found.values())
+        distinct = len({h.readings for h in dates}) > 0.6 * len(dates)
+        return found if distinct and any(_close(dates, k) for k in range(len(ORDERS))) else {}
     numbers = {k: h.parts.day or 0 for k, h in found.items()}
     chains: list[list[int]] = [[]]
     for k, number in numbers.items():
@@ -184,11 +200,15 @@ def _mostly(facts: Sequence[bool]) -> bool:
     return sum(facts) >= 0.6 * len(facts)
 
 
-def _usual_step(headings: Sequence[Heading], order: int) -> int:
+def _close(headings: Sequence[Heading], order: int) -> bool:
+    """Whether most dates lie within a week of the next. Those like `1.2` must be in order."""
     read = [parts for h in headings if (parts := h.readings[order])]
-    days = sorted({dt.date(p.year or 2000, p.month or 1, p.day or 1).toordinal() for p in read})
-    steps = sorted(b - a for a, b in pairwise(days))
-    return steps[(len(steps) - 1) // 2] if steps else 0
+    days = [dt.date(p.year or 2000, p.month or 1, p.day or 1).toordinal() for p in read]
+    if read and read[0].year:
+        days = sorted(set(days))
+    elif len(days) < 3:
+        return False
+    return len(days) > 1 and 2 * sum(0 < b - a <= 7 for a, b in pairwise(days)) >= len(days) - 1
 
 
 def weekdays_of(words: Sequence[str]) -> list[int] | None:

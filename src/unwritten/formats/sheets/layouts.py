@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from unwritten.errors import InputError
+from unwritten import limits
+from unwritten.errors import InputError, TooLargeError
 from unwritten.formats.sheets.calendars import Calendar
 from unwritten.formats.tables import Broken, Cell, Spot, Table, key_of
 from unwritten.formats.tables.table import UNCALCULATED, column_number
@@ -97,6 +99,15 @@ class League:
     matches: tuple[Match, ...]
     notes: tuple[str, ...] = ()
     reading: Mapping[str, str | int] = field(default_factory=dict)
+
+
+def require_cells(table: Table, **extents: int) -> None:
+    """Refuse a schedule with too many cells, given how many it has along each axis."""
+    if math.prod(extents.values()) > limits.INSTANCE_CELLS:
+        sizes = " by ".join(f"{count:,} {name}" for name, count in extents.items())
+        raise TooLargeError(
+            f"{table.source}: {sizes} make more than {limits.INSTANCE_CELLS:,} cells."
+        )
 
 
 def require_sound(table: Table, spot: Spot, remedy: str) -> None:

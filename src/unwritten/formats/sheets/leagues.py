@@ -6,15 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from unwritten import limits
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Variable
-from unwritten.errors import TooLargeError
 from unwritten.formats.sheets.layouts import League
 from unwritten.formats.sheets.origins import LeagueOrigin
 from unwritten.formats.sheets.side_tables import Keyed, SideTable, parameters_from
 from unwritten.formats.sheets.words import ROLES, TEAMS
-from unwritten.formats.tables import text_of
+from unwritten.formats.tables import key_of, text_of
 from unwritten.language.signature import Signature, Symbol
 
 _MATCH = Symbol("match", "variable", ("round", "team", "team"))
@@ -26,11 +24,6 @@ def league_instance(
     symbol, table = signature.variables[0] if signature else _MATCH, league.table
     shape = len(league.rounds), len(league.teams), len(league.teams)
     variable = Variable(symbol.name, shape, 0, 1, symbol.axes)
-    if variable.size > limits.INSTANCE_CELLS:
-        raise TooLargeError(
-            f"{table.source}: {shape[1]:,} teams in {shape[0]:,} rounds make more than "
-            f"{limits.INSTANCE_CELLS:,} cells."
-        )
     played, unknown = np.zeros(shape, np.int8), np.zeros(shape, bool)
     rows: dict[int, list[int]] = {}
     for match in league.matches:
@@ -50,11 +43,8 @@ def league_instance(
     unknown.flat[[cell for cell, _ in strays]] = True
     when, who = (axis or "" for axis in symbol.axes[:2])
     rounds = tuple(map(text_of, league.rounds))
-    choices = [
-        Keyed(who, league.teams, TEAMS),
-        Keyed(when, rounds, ROLES["round"]),
-    ]
-    names = tuple(f"{when} {text}" if text.isdigit() else text for text in rounds)
+    choices = [Keyed(who, league.teams, TEAMS), Keyed(when, rounds, ROLES["round"])]
+    names = tuple(f"{when} {key_of(r)}" if key_of(r).isdigit() else r for r in rounds)
     return Instance(
         (variable,),
         parameters_from(sides, choices, table, [symbol.name, when, who], signature),

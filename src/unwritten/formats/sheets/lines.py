@@ -147,8 +147,12 @@ def _solid(line: Line, uses: Counter[str]) -> bool:
 
 
 def _is_caption(name: str) -> bool:
-    wordy = len(words_in(name)) > 5 or any(mark in name for mark in ":=")
-    return wordy or says(name, SECTIONS) or says_only(name, ROLES["person"] | SHIFTS | ASIDES)
+    """`Team A`, `Agency staff`, `Signed:` or a sentence. Ward is also a surname."""
+    words = words_in(name)
+    if len(words) > 5 or any(mark in name for mark in ":=") or not any(map(str.isalnum, name)):
+        return True
+    section = words and (says(words[0], SECTIONS) or says(words[-1], SECTIONS - {"ward"}))
+    return bool(section) or (len(name) > 2 and says_only(name, ROLES["person"] | SHIFTS | ASIDES))
 
 
 def _figures(lines: Sequence[Line]) -> set[Line]:

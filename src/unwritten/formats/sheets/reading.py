@@ -68,9 +68,9 @@ def schedules_in(
     if not found or (skipped and options.sheet):
         where = skipped[0].source if len(skipped) == 1 else skipped[0].file
         raise InputError(
-            f"{where} holds no schedule that could be found: no line of days, and no columns such "
-            "as date, person, shift or round, home, away. Name a grid's cells with --range, or "
-            "the roles of columns with --roles. For one example a row, use --label."
+            f"{where} holds no schedule that could be found: no names beside a line of days, and "
+            "no columns such as date, person, shift or round, home, away. Name a grid's cells "
+            "with --range, or the roles of columns with --roles. For records, use --label."
         )
     if skipped:
         names = ", ".join(f'"{table.sheet}"' for table in skipped)

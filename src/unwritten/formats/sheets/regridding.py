@@ -49,7 +49,9 @@ def regridded(old: Rota, frame: Frame, calendar: Calendar, names: Sequence[str])
             spot = frame.spot(edit.moved(down, header) or 0, position)
             changes[spot] = speller.spell(calendar, day)
         looks = _looks(old.calendar, calendar, before, after)
-        for was, line in _lines(edit, down, range(header, stop)):
+        for was, line in _lines(
+            edit, down, range(0 if down and header == frame.headers[0] else header, stop)
+        ):
             styles |= {frame.spot(line, p): frame.spot(was, like) for p, like in looks.items()}
             cells = [frame.spot(line, position) for position in after.values()]
             if line in people:

@@ -9,12 +9,10 @@ from itertools import chain
 
 import numpy as np
 
-from unwritten import limits
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Variable
-from unwritten.errors import TooLargeError
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.layouts import Frame, Rota, require_sound
+from unwritten.formats.sheets.layouts import Frame, Rota, require_cells, require_sound
 from unwritten.formats.sheets.names import Spellings, closest, look_alikes, misspelt, natural
 from unwritten.formats.sheets.origins import RotaOrigin
 from unwritten.formats.sheets.side_tables import Keyed, SideTable, parameters_from, people_in
@@ -43,8 +41,7 @@ def roster_instances(
 
 
 def _require_sound(rota: Rota) -> None:
-    if len(rota.lines) * len(rota.calendar) > limits.INSTANCE_CELLS:
-        raise TooLargeError(f"{rota.table.source} has more than {limits.INSTANCE_CELLS:,} cells.")
+    require_cells(rota.table, lines=len(rota.lines), days=len(rota.calendar))
     codes = rota.content == "codes"
     remedy = "Enter a shift, or leave it empty for a day off." if codes else "Enter a name."
     for cells, spots in zip(rota.cells, rota.spots, strict=True):

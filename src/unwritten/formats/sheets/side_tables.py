@@ -21,6 +21,7 @@ from unwritten.formats.sheets.layouts import require_sound
 from unwritten.formats.sheets.lines import is_figure
 from unwritten.formats.sheets.names import Spellings, closest, natural
 from unwritten.formats.sheets.words import (
+    ASIDES,
     NO,
     ROLES,
     TEAMS,
@@ -33,6 +34,7 @@ from unwritten.formats.sheets.words import (
 from unwritten.formats.tables import Table, key_of, read_tables, text_of
 from unwritten.language.signature import Signature, Symbol
 
+_MOST_TRIED = 30
 _CLOCK = re.compile(r"([0-9]{1,4}):([0-5][0-9])(?::00)?")
 
 
@@ -79,6 +81,13 @@ class SideTable:
         titles = enumerate(self.table.rows[self.header])
         return [c for c, cell in titles if c > self.first_column and text_of(cell)]
 
+    def besides(self, key: int) -> list[int]:
+        """The columns with a heading, but for the names and a count of the rows before them."""
+        first = [key_of(row[self.first_column]) for row in self.table.rows[self.header :]]
+        counts = first[1:4] == ["1", "2", "3"][: len(first) - 1]
+        lead = [self.first_column] if first[0] and not counts else []
+        return [column for column in (*lead, *self.columns) if column != key]
+
     def keys(self, column: int) -> dict[str, list[int]]:
         """The rows in which each name stands."""
         rows, spellings = self.table.rows, Spellings((), self.aliases)
@@ -88,13 +97,9 @@ class SideTable:
                 found.setdefault(key, []).append(r)
         return found
 
-    def key_columns(self) -> range:
-        """The names stand first, unless a column of numbers or notes was put before them."""
-        return range(self.first_column, min(self.first_column + 3, self.table.width))
-
     def names(self) -> list[str]:
         """The first column. A bare list may have no heading."""
-        column = self.key_columns()[0]
+        column = self.first_column
         names = [text_of(row[column]) for row in self.table.rows[self.header :]]
         headed = bool(self.columns) or says_only(names[0], ROLES["person"] | TEAMS)
         return [name for name in names[headed:] if name]
@@ -139,7 +144,7 @@ def _rows_by_day(
 def people_in(files: Sequence[Sequence[SideTable]], known: Sequence[str]) -> list[str]:
     """The names in the first side table that lists people."""
     for side in (side for sheets in files for side in sheets):
-        title, names = side.table.rows[side.header][side.key_columns()[0]], side.names()
+        title, names = side.table.rows[side.header][side.first_column], side.names()
         if says(title, ROLES["person"]) or set(map(key_of, names)) & set(map(key_of, known)):
             return names
     return []
@@ -167,7 +172,7 @@ def parameters_from(
                 f"{schedule.source}, which has: {axes}."
             )
         for side, (keyed, key_column, rows) in found:
-            for column in (c for c in side.columns if c > key_column):
+            for column in side.besides(key_column):
                 name = text_of(side.table.rows[side.header][column])
                 symbol = known.get(key_of(name))
                 clash = key_of(name) in map(key_of, (*taken, *parameters))
@@ -189,15 +194,18 @@ def _attach(
     side: SideTable, choices: Sequence[Keyed], schedule: Table
 ) -> tuple[Keyed, int, list[int | None]] | None:
     """What the table describes, the column of its names, and the row for each of them."""
-    fits = []
-    for column in side.key_columns():
+    fits: list[tuple[tuple[bool, bool, float, int], Keyed, int, list[list[int]]]] = []
+    # The names stand first, unless somebody put another column before them.
+    for column in [side.first_column, *side.columns[:_MOST_TRIED]]:
+        if any(fit[0][2] >= 0.5 for fit in fits):
+            break
         for keyed in choices:
             rows = side.rows_for(keyed, column)
             needed = [r for r, n in zip(rows, keyed.names, strict=True) if n not in keyed.optional]
             share = sum(map(bool, needed)) / max(len(needed), 1)
             title = side.table.rows[side.header][column]
             headed = says(title, keyed.words | {key_of(keyed.axis)})
-            if share or (headed and column == side.key_columns()[0]):
+            if share or (headed and column == side.first_column):
                 fits.append(((share == 1, headed, share, -column), keyed, column, rows))
     if not fits:
         return None
@@ -272,7 +280,9 @@ def _parameter(
     known = symbol.labels or () if symbol else ()
     texts = [text_of(cells[r]) or "none" if r is not None else "none" for r in rows]
     spellings = Spellings(texts, {}, known)
-    if not symbol and (not filled or len(set(keys.values())) == len(listed) > 2):
+    if not symbol and (
+        not filled or says_only(name, ASIDES) or len(set(keys.values())) == len(listed) > 2
+    ):
         return None
     labels = tuple(dict.fromkeys([*known, *sorted(spellings.names, key=natural)]))
     classes = np.array([labels.index(spellings[text]) for text in texts], np.int64)

@@ -14,7 +14,7 @@ from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.calendars import Calendar
 from unwritten.formats.sheets.fixtures import continued, read_fixtures
-from unwritten.formats.sheets.layouts import Columns, League, Rota
+from unwritten.formats.sheets.layouts import Columns, League, Rota, require_cells
 from unwritten.formats.sheets.lines import is_figure
 from unwritten.formats.sheets.listing import Row, relisted, rows_of
 from unwritten.formats.sheets.periods import following, period_called
@@ -36,7 +36,7 @@ from unwritten.formats.tables import (
     text_of,
     write_tables,
 )
-from unwritten.formats.tables.table import Dialect, require_size
+from unwritten.formats.tables.table import Dialect
 from unwritten.theory import Theory
 
 
@@ -131,7 +131,7 @@ def _season(old: League, teams: Sequence[str], options: ReadOptions) -> League:
         raise InputError("A league needs at least two teams.")
     roles, table = old.layout.roles, old.table
     count = int(old.reading["meetings"]) * (len(teams) - 1 + len(teams) % 2)
-    require_size(table.source, count * len(teams), len(teams))
+    require_cells(table, rounds=count, hosts=len(teams), guests=len(teams))
     first = str(old.reading.get("first_round", options.first_round or 1))
     # In a column of dates, a bare number would show as a date.
     first = first if "round" in roles else "Round 1"
@@ -151,7 +151,7 @@ def _period(
 ) -> Rota:
     source = old.table.source
     lines = people if people and old.content == "codes" else old.lines
-    require_size(source, len(lines), len(calendar))
+    require_cells(old.table, lines=len(lines), days=len(calendar))
     if calendar is not old.calendar:
         old = replace(old, table=_new_sheet(old, calendar, apart))
     layout, notes = old.layout, list[str]()

@@ -30,8 +30,9 @@ Spot: TypeAlias = tuple[int, int]
 
 OPEN = "?"
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\xad"))
+_INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u200b\u200e\u200f\u2060\ufeff\xad"))
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014\u2212", "''\"\"-----")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("+"), ord("9") + 1)}
 _SHIELDED = re.compile(r"^'(?=[=+\-@])")
 _NUMBER = {
     mark: re.compile(
@@ -162,7 +163,7 @@ def _readings(text: str) -> dict[str, int | float]:
     """The number that a text spells under each decimal mark that fits it."""
     text = text.strip().replace("\u2212", "-")
     if not text.isascii():
-        text = text_of(text).translate(_PLAIN)
+        text = text_of(text).translate(_PLAIN | _FULL_WIDTH)
     found: dict[str, int | float] = {}
     for mark, pattern in _NUMBER.items():
         if len(text) < 100 and pattern.fullmatch(text):

@@ -1,0 +1,77 @@
+"""Files past a limit, or damaged, are refused with the cause. Below the limits, they are read."""
+
+import datetime as dt
+import zipfile
+
+import openpyxl
+import pytest
+
+from tests.sheets.kit import grid, read_one, save
+from unwritten import InputError, TooLargeError, limits
+
+
+def test_a_stray_cell_far_outside_is_refused_before_the_sheet_is_laid_out(tmp_path):
+    path = save(tmp_path / "a.xlsx", grid())
+    book = openpyxl.load_workbook(path)
+    book.active["XFD1048576"] = "x"
+    book.save(path)
+    with pytest.raises(TooLargeError, match="reaches to cell XFD1048576"):
+        read_one(path)
+
+
+def test_one_long_row_over_many_short_ones_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("," * 30_000 + "\n" + "a\n" * 1_000)
+    with pytest.raises(TooLargeError, match="more than 20,000,000 cells"):
+        read_one(tmp_path / "a.csv")
+
+
+def test_a_workbook_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
+    path = save(tmp_path / "a.xlsx", grid())
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", bytes(2**21))
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 2**20)
+    with pytest.raises(TooLargeError, match="unpacks to more than 1 MB"):
+        read_one(path)
+
+
+def test_short_lists_that_would_make_huge_tensors_are_refused(tmp_path):
+    league = [["round", "home", "away"], *([k, f"H{k}", f"A{k}"] for k in range(1, 400))]
+    days = (dt.date(2000, 1, 1) + dt.timedelta(k) for k in range(5_000))
+    duties = [["date", "person", "shift"], *([d, f"P{k}", "E"] for k, d in enumerate(days))]
+    for rows in (league, duties):
+        with pytest.raises(TooLargeError, match="5,000,000 cells"):
+            read_one(save(tmp_path / "a.csv", rows))
+
+
+def test_a_year_of_a_large_ward_is_read(tmp_path):
+    days = [dt.date(2027, 1, 1) + dt.timedelta(k) for k in range(365)]
+    roster = {f"Nurse {n}": ["ELN  "[(n + d) % 5] for d in range(365)] for n in range(200)}
+    instance = read_one(save(tmp_path / "a.csv", grid(roster, days)))
+    assert instance.variables[0].shape == (200, 365)
+    assert (instance.solutions.values == 0).mean() == 0.4
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil", "message"),
+    [
+        ("a.xlsx", lambda data: data[:500], "damaged"),
+        ("a.xlsx", lambda data: b"nurse,Mon\n", "not a workbook"),
+        ("a.xlsx", lambda data: b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+        ("a.csv", lambda data: b"", "is empty"),
+        ("a.csv", lambda data: b" , \n ,\n", "no schedule|is empty"),
+        ("a.csv", lambda data: data.replace(b"Birch", b'"Birch'), "row 3: a quotation mark"),
+    ],
+)
+def test_damaged_files(tmp_path, name, spoil, message):
+    path = save(tmp_path / name, grid())
+    path.write_bytes(spoil(path.read_bytes()))
+    with pytest.raises(InputError, match=message):
+        read_one(path)
+
+
+def test_hidden_sheets_are_read_only_when_named(tmp_path):
+    path = save(tmp_path / "a.xlsx", grid(), Old=grid()[:3])
+    book = openpyxl.load_workbook(path)
+    book["Old"].sheet_state, book.active = "hidden", 1
+    book.save(path)
+    assert [read_one(path, sheet=sheet).size for sheet in (None, "Old")] == [28, 14]
