@@ -84,6 +84,32 @@ def test_days_off_are_written_as_the_examples_wrote_them(tmp_path):
     assert rows_in(tmp_path / "out.csv")[1] == ["Fir", *["(/)"] * 7]
 
 
+def test_codes_that_are_numbers_stay_numbers(tmp_path):
+    path = save(tmp_path / "a.xlsx", grid({"Alder": [8, 0, 8, 0, 12, "?", "?"]}))
+    model = unwritten.Model.blank(path).add('shift[0, 5] == "12"', 'shift[0, 6] == "off"')
+    model.solve(path).save(tmp_path / "out.xlsx")
+    row = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
+    assert [cell.value for cell in row[5:]] == [12, 12, 0]
+
+
+def test_codes_named_later_add_to_those_that_the_model_remembers(tmp_path):
+    model = unwritten.Model.blank(save(tmp_path / "past.csv", grid()), off="X")
+    path = save(tmp_path / "a.csv", grid({"Fir": ["X", "Y", "N", *"????"]}))
+    busy = model.add('all(shift[0, d] != "off" for d in range(2, 7))')
+    found = busy.solve(path, off="Y", inputs=["e", "N"])
+    assert answer_of(found) == {"Fir": ["", "", "N", *"LLLL"]}
+
+
+def test_a_long_table_of_roles_is_continued(tmp_path):
+    duties = [[day, role, ROTA[role][k]] for k, day in enumerate(MARCH) for role in ROTA]
+    path = save(tmp_path / "a.csv", [["Date", "Role", "Name"], *duties])
+    model = unwritten.Model.blank(path).add("all(person[d, 0] != person[d, 1] for d in day)")
+    found = model.solve(path, next=True)
+    found.save(tmp_path / "out.csv")
+    assert roster_of(read_one(tmp_path / "out.csv")) == answer_of(found)
+    assert rows_in(tmp_path / "out.csv")[2][:2] == ["2027-03-08", "Clinic"]
+
+
 @pytest.fixture
 def workbook(tmp_path):
     """February 2027, with a title, formulas for dates and totals, shading and a picture."""
@@ -206,6 +232,12 @@ def test_titles_and_weekdays_keep_their_language(tmp_path):
     unwritten.template(path, period="2028-10").save(tmp_path / "out.csv")
     title, head, *_ = rows_in(tmp_path / "out.csv")
     assert (title[:2], head[1:3]) == (["Plan OKTOBER 2028", "10/2028"], ["SO 1", "MO 2"])
+
+
+def test_a_shorter_period_keeps_the_whole_title(tmp_path):
+    path = save(tmp_path / "a.csv", [["Ward 3", *[""] * 6, "page 1"], *grid()])
+    unwritten.template(path, period="2027-04-05..2027-04-08").save(tmp_path / "out.csv")
+    assert rows_in(tmp_path / "out.csv")[0] == ["Ward 3", "", "", "", "page 1"]
 
 
 def test_a_sheet_without_weekends_gets_none(tmp_path):

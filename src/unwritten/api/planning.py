@@ -75,7 +75,7 @@ def laid_out(
     from unwritten.formats.sheets.templates import Wish, names_in, template_for
 
     if source is None and not teams:
-        raise InputError("Name a file whose layout is to be followed, or a league's --teams.")
+        raise InputError("Name the file to fill in, or the --teams of a league.")
     if source is not None and not readers.is_table(source):
         raise InputError("--next, --period, --people and --teams go with one spreadsheet.")
     wish = Wish(

@@ -37,7 +37,11 @@ def _require(symbol: Symbol, instance: Instance) -> None:
         others = [s.name for s in instance.signature.symbols if s.kind == symbol.kind]
         hint = f" It has: {', '.join(others)}." if others else ""
         if symbol.kind == "parameter" and instance.drafts:
-            hint += " If it comes from a side table, give that with --data."
+            hint += (
+                " Give the date of the first day with --start."
+                if symbol.name in ("weekday", "week")
+                else " If it comes from a side table, give that with --data."
+            )
         raise InputError(f"{instance.source} lacks {what}, which the model needs.{hint}")
     if len(found.axes) != len(symbol.axes):
         raise InputError(

@@ -70,7 +70,10 @@ def with_remembered(options: ReadOptions, reading: Mapping[str, Any]) -> ReadOpt
     known = {name: value for name, value in known.items() if name not in _NOT_REMEMBERED}
     earlier, default = typed(known, ReadOptions, "The model's reading"), ReadOptions()
     unset = [name for name in known if getattr(options, name) == getattr(default, name)]
-    return msgspec.structs.replace(options, **{name: getattr(earlier, name) for name in unset})
+    kept = {name: getattr(earlier, name) for name in unset}
+    for name in ("off", "inputs", "same"):
+        kept[name] = tuple(dict.fromkeys([*getattr(earlier, name), *getattr(options, name)]))
+    return msgspec.structs.replace(options, **kept)
 
 
 def is_table(source: Any) -> bool:

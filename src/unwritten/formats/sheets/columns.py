@@ -167,7 +167,7 @@ def _duties(
     roles: dict[str, int], sample: dict[int, list[Cell]], table: Table, asked: bool
 ) -> dict[str, int] | None:
     """The columns of a table with a row for each duty."""
-    found = {role: roles[role] for role in ("person", "shift", "role") if role in roles}
+    found = {role: c for role, c in roles.items() if role in ("person", "shift", "role")}
     if "shift" in found:
         found.pop("role", None)
     free = {c: cells for c, cells in sample.items() if c not in found.values()}

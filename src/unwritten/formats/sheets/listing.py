@@ -40,7 +40,7 @@ def rows_of(table: Table, layout: Columns, keys: Sequence[int]) -> dict[int, Row
 
 
 def duties_edit(
-    rota: Rota, layout: Columns, entries: Mapping[tuple[int, int], str | None], blank: Cell
+    rota: Rota, layout: Columns, entries: Mapping[tuple[int, int], Cell | None], blank: Cell
 ) -> Edit:
     """`entries` has the new label, or `None` for off, by line and day."""
     table, roles = rota.table, layout.roles
@@ -55,7 +55,7 @@ def duties_edit(
             if place not in pending or (pending.pop(place) is None and rota.sparse):
                 continue
             if value is not None:
-                rows[r][value] = entries[place] or blank
+                rows[r][value] = blank if (label := entries[place]) is None else label
         listed.append((place, rows[r]))
     speller = Speller(dates, rota.calendar)
     for (line, day), label in pending.items():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,9 @@ from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Variable
 from unwritten.formats.sheets.layouts import Columns, League, Rota
-from unwritten.formats.tables import Cell, Edit, Spot, Table, write_tables
+from unwritten.formats.tables import Cell, Edit, Spot, Table, text_of, write_tables
+
+_WHOLE = re.compile(r"0|[1-9][0-9]{0,8}")
 
 
 class SheetOrigin(ABC):
@@ -57,19 +60,30 @@ class RotaOrigin(SheetOrigin):
 
     def edit(self, answer: Array) -> Edit:
         rota, labels = self.rota, self.variable.labels or ()
-        changed = np.flatnonzero((answer != self.values) | self.unknown).tolist()
-        entries = {
-            divmod(int(self.places[cell]), len(rota.calendar)): (
-                None if labels[answer[cell]] == self.variable.off else labels[answer[cell]]
-            )
-            for cell in changed
+        seen = {
+            text_of(cell): cell
+            for line in rota.cells
+            for cell in set(line)
+            if not isinstance(cell, str)
         }
+
+        def written(label: Cell) -> Cell:
+            """A code that is a number or a time stays one, for the formulas that add it up."""
+            if rota.table.dialect or not isinstance(label, str):
+                return label
+            return seen.get(label, int(label) if _WHOLE.fullmatch(label) else label)
+
+        changed = np.flatnonzero((answer != self.values) | self.unknown).tolist()
+        off = self.variable.off
+        codes = [None if label == off else written(label) for label in labels]
+        blank, days = written(self.blank), len(rota.calendar)
+        entries = {divmod(int(self.places[cell]), days): codes[answer[cell]] for cell in changed}
         if isinstance(rota.layout, Columns):
             from unwritten.formats.sheets.listing import duties_edit
 
-            return duties_edit(rota, rota.layout, entries, self.blank)
+            return duties_edit(rota, rota.layout, entries, blank)
         changes = {
-            spot: self.blank if label is None else label
+            spot: blank if label is None else label
             for (line, day), label in entries.items()
             if (spot := rota.spots[line][day])
         }

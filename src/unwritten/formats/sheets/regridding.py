@@ -22,10 +22,10 @@ def regridded(old: Rota, frame: Frame, calendar: Calendar, names: Sequence[str])
     if more and not (running and all(h == frame.headings[0] for h in frame.headings)):
         return None
     edit, people = _staffed(old, frame, names)
-    if more:
-        edit = replace(edit, stretches=[*edit.stretches, Stretch(1 - down, positions[-1], more)])
     headings = list(frame.headings)
     if more:
+        stretch = Stretch(1 - down, _spare(table, frame, positions, -more), more)
+        edit = replace(edit, stretches=[*edit.stretches, stretch])
         headings = [dict(enumerate(range(positions[0], positions[-1] + 1 + more)))] * len(headings)
     changes, styles, cleared = dict[Spot, Cell](), dict[Spot, Spot](), set[Spot]()
 
@@ -69,6 +69,15 @@ def regridded(old: Rota, frame: Frame, calendar: Calendar, names: Sequence[str])
         if row is not None and column is not None:
             changes.setdefault((row, column), cell)
     return replace(edit, changes=changes, styles=styles, cleared=cleared)
+
+
+def _spare(table: Table, frame: Frame, positions: Sequence[int], count: int) -> int:
+    """The last of `count` positions that can go without taking a part of the title along."""
+    spots = ((p, frame.spot(line, p)) for line in range(frame.headers[0]) for p in positions)
+    titled = {p for p, (r, c) in spots if table.rows[r][c] != ""}
+    ends = reversed(positions[max(count, 1) :])
+    free = (end for end in ends if titled.isdisjoint(range(end - count + 1, end + 1)))
+    return next(free, positions[-1])
 
 
 def _staffed(old: Rota, frame: Frame, names: Sequence[str]) -> tuple[Edit, dict[int, str | None]]:

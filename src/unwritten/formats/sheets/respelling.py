@@ -23,7 +23,7 @@ class Speller:
         self._calendar, self._headings = calendar, headings_in(cells.items())
         self._cells = {day: cells[day] for day in self._headings}
         weekdays = calendar.weekdays
-        self._weekdays = {
+        self._weekdays: dict[int, str] = {
             weekdays[day]: word
             for day, cell in self._cells.items()
             for word in _WORD.findall(text_of(cell))
@@ -86,7 +86,7 @@ class Speller:
                 value = date.month if field == "m" and date else number
                 return f"{value:0{1 + self._padded}}{_nth(value) if found['nth'] else ''}"
             if date and months and found[0] == months[-1]:
-                return month_like(found[0], date.month, self.language, short=len(found[0]) == 3)
+                return month_like(found[0], date.month, self.language, len(found[0]) == 3)
             if weekday is not None and plain(found[0]) == old.weekday:
                 return self._weekdays.get(weekday, WEEKDAYS[weekday])
             return str(found[0])

@@ -96,9 +96,11 @@ class _Terms:
             read, numbers = read.T, numbers.T
         axes = tuple(axis or "" for axis in symbol.axes)
         day, line = axes if by_role else axes[::-1]
+        entered = (*symbol.inputs, *(spellings[code] for code in self.options.inputs))
+        inputs = tuple(code for code in dict.fromkeys(entered) if code in places)
         shape, top = read.shape, len(labels) - 1
         variable = Variable(
-            symbol.name, shape, 0, top, symbol.axes, labels, symbol.noun, self.off, symbol.inputs
+            symbol.name, shape, 0, top, symbol.axes, labels, symbol.noun, self.off, inputs
         )
         column, origins = read.reshape(-1, 1), numbers.ravel()
         written = list(chain.from_iterable(cells))
