@@ -16,7 +16,7 @@ def test_the_estimator_checks(estimator, check):
 
 def test_the_fitted_model_speaks_of_the_frames_columns():
     frame = beams(200, 0)[["width [mm]", "height", "bolts"]]
-    classes = frame["height"].gt(200).map({True: "tall", False: "short"})
+    classes = frame["height"].ge(200).map({True: "tall", False: "short"})
     classifier = ProgramClassifier().fit(frame, classes)
     assert classifier.score(frame, classes) == 1
     assert [p.text for p in classifier.model_.preferences] == ["height >= 200"]

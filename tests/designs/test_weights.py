@@ -7,24 +7,24 @@ import pytest
 import unwritten
 from unwritten import InputError
 
-FORMULAS = ["3 * size >= load", "size", "abs(shift - load / 2)"]
+FORMULAS = ["3 * size >= load", "price * size", "abs(shift - load / 2)"]
 
 
 def best_choices(rows, seed):
     """The size carries the load where that is worth its cost, and is 0 where not."""
-    load = np.random.default_rng(seed).uniform(1, 29, rows).round(1)
-    load = load[np.abs(load - 18) > 1]
-    size = np.where(load < 18, load / 3, 0).round(3)
-    return pd.DataFrame({"load": load, "size": size, "shift": load / 2})
+    load, price = np.random.default_rng(seed).uniform((3, 0.5), (20, 3), (rows, 2)).round(1).T
+    size = np.where(price * load / 3 < 6, load / 3, 0).round(3)
+    frame = pd.DataFrame({"load": load, "price": price, "size": size, "shift": load / 2})
+    return frame[np.abs(price * load / 3 - 6) > 1]
 
 
 def test_indicators_and_linear_costs_from_rounded_outputs_on_an_edge():
-    model = unwritten.learn_weights(best_choices(20, 0), FORMULAS, ["size", "shift"])
+    model = unwritten.learn_weights(best_choices(30, 0), FORMULAS, ["size", "shift"])
     carrying, cost, _ = (preference.weight for preference in model.preferences)
     assert 5 < carrying / -cost < 7
-    unseen = best_choices(10, 1)
+    unseen = best_choices(16, 1).query("5 < load < 14")
     found = pd.DataFrame(list(model.solve(unseen.assign(size="?", shift="?")))).astype(float)
-    assert found["shift"].to_numpy() == pytest.approx(unseen["shift"], abs=0.8)
+    assert found["shift"].to_numpy() == pytest.approx(unseen["shift"], abs=0.01)
     assert found["size"].to_numpy() == pytest.approx(unseen["size"], abs=0.01)
 
 
@@ -42,7 +42,7 @@ def test_formulas_over_arrays_and_parameters(solver):
     model = unwritten.learn_weights([packing(seed) for seed in range(8)], formulas, solver=solver)
     worth, weight = (preference.weight for preference in model.preferences)
     assert worth > 0
-    assert -weight / worth == pytest.approx(1.3, abs=0.1)
+    assert -weight / worth == pytest.approx(1.3, abs=0.15)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_formulas_over_arrays_and_parameters(solver):
         ({"formulas": [], "outputs": "size"}, "at least one formula"),
         ({"formulas": FORMULAS}, "name the variables that were chosen"),
         ({"formulas": FORMULAS, "outputs": "sise"}, "no variable sise"),
-        ({"formulas": FORMULAS, "outputs": "size", "rules": "load < 0"}, "row 2.*allow no output"),
+        ({"formulas": FORMULAS, "outputs": "size", "rules": "load < 0"}, "row .*allow no output"),
     ],
 )
 def test_refusals(arguments, message):

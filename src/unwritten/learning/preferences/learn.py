@@ -87,9 +87,10 @@ def _without_gaps(records: Records, options: ProgramOptions) -> tuple[Records, l
 
 
 def _telling(records: Records, options: ProgramOptions) -> Mask:
-    """The columns that a program uses once each gap holds a middling value of its column."""
-    middling = np.nanquantile(records.table, 0.5, axis=0, method="lower")
-    filled = replace(records, table=np.where(records.gaps, middling, records.table))
+    """The columns that a program uses once each gap holds a value drawn from its column."""
+    random, filled = np.random.default_rng(options.seed), replace(records, table=records.table + 0)
+    for values, gaps in zip(filled.table.T, records.gaps.T, strict=True):
+        values[gaps] = random.choice(values[~gaps], gaps.sum())
     encoding = Encoding.of(filled.variables, filled.table)
     sample = encoding.sample(filled.table, filled.good)
     preferences = preferences_of(fit_program(sample, options), encoding, sample)

@@ -36,9 +36,12 @@ class Caps:
     depth: int | None = None
 
     def allow(self, planes: int = 0, depth: int = 0) -> bool:
-        return (self.planes is None or planes <= self.planes) and (
-            self.depth is None or depth <= self.depth
-        )
+        return not self.excess(planes, [depth])
+
+    def excess(self, planes: int, depths: list[int]) -> int:
+        """How many planes and literals are too many."""
+        over = 0 if self.planes is None else max(planes - self.planes, 0)
+        return over if self.depth is None else over + sum(max(d - self.depth, 0) for d in depths)
 
 
 @dataclass(frozen=True)
@@ -161,6 +164,17 @@ class Program:
 
     def with_atom(self, position: int, atom: Atom) -> Self:
         return replace(self, atoms=(*self.atoms[:position], atom, *self.atoms[position + 1 :]))
+
+    def turned(self, position: int) -> Self:
+        """The same program with one plane facing the other way. Only its own points change side."""
+        plane = self.atoms[position]
+        assert isinstance(plane, Plane)
+        other = Plane(plane.features, tuple(-c for c in plane.coefficients), -plane.bound)
+        terms = tuple(
+            Term(tuple((k, side != (k == position)) for k, side in term.literals), term.weight)
+            for term in self.terms
+        )
+        return replace(self.with_atom(position, other), terms=terms)
 
     def trimmed(self) -> Self:
         """The same program without the atoms that no term uses."""

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from unwritten.errors import InputError
-from unwritten.learning.preferences.centring import centred, rounded
+from unwritten.learning.preferences.centring import centred
 from unwritten.learning.preferences.exact import exact, require_tiny
 from unwritten.learning.preferences.options import ProgramOptions
 from unwritten.learning.preferences.program import Caps, Indices, Mask, Program, Sample
+from unwritten.learning.preferences.rounding import rounded
 from unwritten.learning.preferences.search.restarts import search
 from unwritten.learning.preferences.two_step import two_step
 

@@ -13,6 +13,10 @@ LITERAL_COST = 1.5
 TERM_COST = 1.0
 ODD_WEIGHT_COST = 2.0
 """For each unit of weight past the first, and each term of the rarer sign."""
+FAULT_COST = 0.01
+"""Of two ways to say the same, the one that says what is good wins."""
+PAST_A_CAP = 1e6
+"""More than any labels cost, and finite, so that pruning finds its way back under the caps."""
 
 
 class Vote(NamedTuple):
@@ -96,9 +100,8 @@ class Draft:
     def _own_cost(self) -> float:
         space, planes = self.space, [cut for cut in self.cuts if cut.flag is None]
         depths = [len(vote.sides) for vote in self.votes]
-        if not space.caps.allow(len(planes), max(depths, default=0)):
-            return inf
         cost = sum(cut.cost for cut in self.cuts) + LITERAL_COST * sum(depths)
+        cost += PAST_A_CAP * space.caps.excess(len(planes), depths)
         # A product or a tally is spelt out once, however many planes use it.
         derived = [k for cut in planes for k in cut.support if k >= space.columns]
         for feature in set(derived):
@@ -106,7 +109,7 @@ class Draft:
         weights = [vote.weight for vote in self.votes]
         against = sum(weight < 0 for weight in weights)
         odd = sum(map(abs, weights)) - len(weights) + min(against, len(weights) - against)
-        return cost + TERM_COST * len(weights) + ODD_WEIGHT_COST * odd
+        return cost + TERM_COST * len(weights) + ODD_WEIGHT_COST * odd + FAULT_COST * against
 
     def rates(self) -> tuple[float, float]:
         """The chance that a refused row is good, and that an accepted one is."""

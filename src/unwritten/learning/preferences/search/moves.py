@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import permutations
-from math import inf, log
+from math import log
 
 from unwritten.learning.preferences.search.catalogue import Catalogue, catalogue_of, stock_planes
 from unwritten.learning.preferences.search.draft import Draft, Side, Vote, cheapest, rows_where
@@ -103,9 +103,7 @@ class Climber:
         terms = grow_terms(self.space, [self.stock], rows & aim, rows & ~aim, beam=1)
         self.effort += len(terms)
         trial = draft.with_vote(position, vote.adding(terms[0][0])) if terms else draft
-        return (
-            self.tilt(self.tilt(trial, trial.cuts[::-1]), trial.cuts) if trial.cost < inf else draft
-        )
+        return self.tilt(self.tilt(trial, trial.cuts[::-1]), trial.cuts)
 
     def _at_hand(self, draft: Draft) -> Catalogue:
         return catalogue_of(self.space, self.space.flags, draft.cuts)

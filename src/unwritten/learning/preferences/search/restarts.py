@@ -73,6 +73,8 @@ def explore(
     empty = Draft(climber.space, ())
     drafts = [climber.climb(empty, (sign,)) for sign in (1, -1)]
     best = rearranged(climber, cheapest([empty, *drafts, climber.climb(start)]))
+    if len(best.cuts) == 1 and best.accepted == climber.space.good:
+        return best
     failures = 0
     with closing(restarts):
         while failures < PATIENCE and climber.effort < MOST_EFFORT:
