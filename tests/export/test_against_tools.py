@@ -6,6 +6,7 @@ import pytest
 
 from tests.corpus import INSTANCE, SENTENCES, random_examples
 from tests.export.tools import TOOLS, by_cpmpy, by_minizinc, by_z3, needs_minizinc
+from tests.grammar_rules import INSTANCES, drawn, rules_on
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Groups, Instance, Parameter, Variable
 from unwritten.errors import InputError
@@ -15,6 +16,7 @@ from unwritten.evaluation.verdicts import Verdicts
 from unwritten.export import export
 from unwritten.language.nodes import Among, Compare, Const, Label, Var
 from unwritten.language.parser import parse_formula, parse_term
+from unwritten.language.printer import to_text
 from unwritten.theory import Preference, Rule, Theory
 
 AWKWARD = [
@@ -247,3 +249,18 @@ def test_the_cpmpy_module_builds_any_size_and_runs_as_a_script(capsys):
     assert (variables["shift"].value()[:, 0] == 2).sum() == 1
     exec(export(theory_of(WARD, COVER), "cpmpy", WARD), {"__name__": "__main__"})
     assert capsys.readouterr().out.count("'N'") == 3
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("name", INSTANCES)
+def test_rules_from_the_whole_grammar(tool, name, tmp_path):
+    whole, generator = INSTANCES[name], np.random.default_rng(0)
+    for formula in rules_on(name, 6):
+        theory = Theory(whole.signature, (Rule(formula),))
+        values = drawn(whole, 50)
+        column = values[:, [Verdicts(theory, whole, Examples(values)).valid.argmax()]]
+        read = np.unique(reads(formula, Scope(whole), column[:, 0])[1])
+        unknown = np.isin(np.arange(whole.size), generator.permutation(read)[:2])[:, None]
+        instance = replace(whole, given=Examples(column, unknown))
+        found = sorted(tool(theory, instance, tmp_path))
+        assert found == accepted(theory, instance), to_text(formula, whole.signature)

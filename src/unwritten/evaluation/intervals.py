@@ -105,6 +105,7 @@ def _span(node: Node, scope: Scope) -> Span:
                         else Span(min(ends), max(ends))
                     )
                 case "min" | "max":
+                    nest.require_members(aggregate)
                     return span(body, nest.inner)
                 case "longest_run":
                     return Span(0, nest.most)

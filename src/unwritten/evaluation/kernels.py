@@ -127,9 +127,15 @@ def _circuit(block: Block) -> Any:
 
 def _run_lengths(terms: Array) -> Array:
     """At each member, how long the run of true terms that ends there is."""
-    lengths = terms.astype(dtype_for(0, len(terms)), order="C")
-    for k in range(1, len(terms)):
-        lengths[k] *= lengths[k - 1] + 1
+    lengths = terms.astype(dtype_for(0, 2 * len(terms)), order="C")
+    reach = 1
+    while reach < len(terms):
+        # A run that fills all that was looked at so far goes on into the stretch before.
+        full = lengths[reach:] == reach
+        if not full.any():
+            break
+        lengths[reach:] += lengths[:-reach] * full
+        reach *= 2
     return lengths
 
 

@@ -254,9 +254,12 @@ class Nest:
         rows, present = self._padded
         return values.take(rows, axis=0), present
 
-    def fold(self, aggregate: str, values: Array, span: tuple[float, float] | None = None) -> Array:
+    def require_members(self, aggregate: str) -> None:
         if aggregate in ("min", "max") and len(self.counts) and not self.fewest:
             raise RuleError(f"The rule takes the {aggregate} of nothing.")
+
+    def fold(self, aggregate: str, values: Array, span: tuple[float, float] | None = None) -> Array:
+        self.require_members(aggregate)
         folded: Array = kernels.FOLDS[aggregate](kernels.Block(*self.block(values), span))
         return folded
 

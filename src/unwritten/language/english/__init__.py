@@ -6,11 +6,12 @@ leave out. `literal` follows the tree word for word, so every sentence has a tru
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Callable
 
-from unwritten.language.english import schedules, tensors
+from unwritten.language.english import comparisons, costs, leagues, schedules, tensors
 from unwritten.language.english.claims import Claim, Unsaid
 from unwritten.language.english.literal import Literal
+from unwritten.language.english.shapes import in_logic
 from unwritten.language.english.words import sentence
 from unwritten.language.nodes import Node
 from unwritten.language.signature import Signature
@@ -18,16 +19,26 @@ from unwritten.language.trees import is_formula
 
 __all__ = ["to_english"]
 
-_IDIOMS = (schedules.say, tensors.say)
+_RULES = (schedules.say, leagues.say, tensors.say, comparisons.say)
+_MEASURES = (costs.measure, tensors.measure)
 
 
 def to_english(node: Node, signature: Signature) -> str:
     """One sentence for a formula; for any other term, what it measures."""
-    return sentence(_words(node, signature), signature)
+    node = in_logic(node)
+    said = (_said(idiom, node, signature) for idiom in (_RULES if is_formula(node) else _MEASURES))
+    return sentence(
+        next(filter(None, said), None) or Literal(signature, node).whole(node), signature
+    )
 
 
-def _words(node: Node, signature: Signature) -> str:
-    for idiom in _IDIOMS if is_formula(node) else (schedules.measure, tensors.measure):
-        with suppress(Unsaid):
-            return idiom(Claim(node, signature))
-    return Literal(signature, node).whole(node)
+def _said(idiom: Callable[[Claim], str], node: Node, signature: Signature) -> str | None:
+    """The idiom's words, with as few indices as it can do with."""
+    named = frozenset[str]()
+    while True:
+        try:
+            return idiom(Claim(node, signature, named))
+        except Unsaid as unsaid:
+            if unsaid.index is None or unsaid.index in named:
+                return None
+            named |= {unsaid.index}

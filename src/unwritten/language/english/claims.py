@@ -4,17 +4,25 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from unwritten.language.build import ONE, conjunction, over_values
-from unwritten.language.english.literal import Literal, between
-from unwritten.language.english.words import AMOUNTS, VERBS
+from unwritten.language.build import ONE, ZERO, conjunction
+from unwritten.language.english.literal import Literal
+from unwritten.language.english.shapes import (
+    between,
+    difference,
+    indices_in,
+    parts_of,
+    values_owner,
+)
+from unwritten.language.english.words import AMOUNTS, COMPARATIVES, VERBS, counted, plural
 from unwritten.language.nodes import (
     MIRRORED,
+    OPPOSITE,
+    Arithmetic,
     Compare,
     Const,
     Extreme,
     Fold,
     Index,
-    Logic,
     Loop,
     Node,
     Not,
@@ -22,11 +30,14 @@ from unwritten.language.nodes import (
     Relation,
 )
 from unwritten.language.signature import Signature
-from unwritten.language.trees import descendants, is_fixed, is_formula
+from unwritten.language.trees import is_fixed, is_formula
 
 
 class Unsaid(Exception):
-    """An idiom cannot say all that the sentence does."""
+    """An idiom cannot say all that the sentence does. It might, if it could mention `index`."""
+
+    def __init__(self, index: str | None = None) -> None:
+        self.index = index
 
 
 class Bound(NamedTuple):
@@ -39,17 +50,21 @@ class Bound(NamedTuple):
     @property
     def is_none(self) -> bool:
         """Whether a count that meets it is zero."""
-        return self in (("==", Const(0), None), ("<=", Const(0), None), ("<", ONE, None))
+        return self in (("==", ZERO, None), ("<=", ZERO, None), ("<", ONE, None))
 
+    @property
+    def is_number(self) -> bool:
+        """Whether it can stand before a noun, as in `at most 3 days` or `at most limit days`."""
+        return all(
+            isinstance(end, Const | Index | None) or (isinstance(end, Param) and not end.at)
+            for end in (self.limit, self.high)
+        )
 
-def parts_of(guard: Node | None) -> list[Node]:
-    if isinstance(guard, Logic) and guard.connective == "and":
-        return [part for operand in guard.operands for part in parts_of(operand)]
-    return [] if guard is None else [guard]
-
-
-def indices_in(node: Node) -> set[str]:
-    return {below.name for below in descendants(node) if isinstance(below, Index)}
+    @property
+    def opposite(self) -> Bound:
+        if self.high is not None:
+            raise Unsaid
+        return Bound(OPPOSITE[self.relation], self.limit)
 
 
 def bounded(formula: Node) -> tuple[Node, Bound]:
@@ -58,7 +73,7 @@ def bounded(formula: Node) -> tuple[Node, Bound]:
         return parts[1], Bound(">=", parts[0], parts[2])
     match formula:
         case Compare(relation, left, right) if is_fixed(left) or (
-            isinstance(right, Fold) and not isinstance(left, Fold)
+            isinstance(right, Fold) and not isinstance(left, Fold) and not is_fixed(right)
         ):
             return right, Bound(MIRRORED[relation], left)
         case Compare(relation, left, right):
@@ -66,21 +81,33 @@ def bounded(formula: Node) -> tuple[Node, Bound]:
         case Fold("any", body, loops, guard):
             return Fold("sum", body, loops, guard), Bound(">=", ONE)
         case Not(Fold("any", body, loops, guard)):
-            return Fold("sum", body, loops, guard), Bound("==", Const(0))
+            return Fold("sum", body, loops, guard), Bound("==", ZERO)
     raise Unsaid
 
 
-class Claim:
+class Loops:
+    """Loops, and the conditions on them, that have not been put into words yet."""
+
+    def __init__(self, fold: Fold | None = None) -> None:
+        self.loops = {loop.index: loop for loop in fold.loops} if fold else {}
+        self.conditions = parts_of(fold.guard) if fold else []
+
+    def __bool__(self) -> bool:
+        return bool(self.loops or self.conditions)
+
+
+class Claim(Loops):
     """`body` holds for all `loops` where all `conditions` do.
 
     An idiom takes the loops and conditions that its own words cover, and `finish` puts the rest
-    in front. An index whose loop was taken is never mentioned, unless `naming` allowed for that.
+    in front. An index whose loop was taken is never mentioned, unless it is one of the `named`.
     """
 
-    def __init__(self, node: Node, signature: Signature) -> None:
-        self.signature, self.root = signature, node
-        self.loops: dict[str, Loop] = {}
-        self.conditions: list[Node] = []
+    def __init__(
+        self, node: Node, signature: Signature, named: frozenset[str] = frozenset()
+    ) -> None:
+        super().__init__()
+        self.signature, self.root, self.named = signature, node, named
         while isinstance(node, Fold) and node.aggregate == "all":
             self.loops |= {loop.index: loop for loop in node.loops}
             self.conditions += parts_of(node.guard)
@@ -90,67 +117,104 @@ class Claim:
         self.silent: set[str] = set()
         self.owners: dict[str, str] = {}
         """For an index, the word for what belongs to it: `their`, `that row's`."""
+        self.openings: list[str] = []
+        """Words for loops that were taken, which go in front: `for each shift`."""
         self.literal = Literal(signature, self.root, self._alias)
 
     def _alias(self, node: Node) -> str | None:
         if node in self.aliases:
             return self.aliases[node]
         match node:
-            case Param(name, (Index(index),)) if index in self.owners:
-                return f"{self.owners[index]} {name}"
-            case Param(name, (Index(one), Index(other))) if {one, other} <= self.silent:
-                for owner, key in ((one, other), (other, one)):
-                    if owner in self.owners and self.owners.get(key, "").startswith("that "):
-                        return f"{self.owners[owner]} {name} for {self.owners[key][:-2]}"
+            case Param(name, at) if at and None not in (words := list(map(self._owner, at))):
+                owner, *keys = sorted(map(str, words), key=lambda word: word.startswith("that "))
+                if (
+                    len(at) < 3
+                    and len({*at}) == len(at)
+                    and all(k.startswith("that ") for k in keys)
+                ):
+                    return " for ".join([f"{owner} {name}", *(key[:-2] for key in keys)])
             case Index(index) if index in self.silent:
-                raise Unsaid
+                raise Unsaid(index)
         return None
 
-    def take(self, index: str, owner: str | None = None) -> Loop:
+    def _owner(self, subscript: Node) -> str | None:
+        match subscript:
+            case Index(index) | Arithmetic("-", Index(index), Extreme(_, "lowest")):
+                return self.owners.get(index)
+        return None
+
+    def same(self, one: Node, other: Node) -> bool:
+        return not difference(one, other, self.signature)
+
+    def runs(self, loop: Loop, start: Node, stop: Node, step: Node = ONE) -> bool:
+        return all(map(self.same, (loop.start, loop.stop, loop.step), (start, stop, step)))
+
+    def take(self, index: str, owner: str | None = None, source: Loops | None = None) -> Loop:
         """A loop that the idiom says in its own words."""
-        if index not in self.loops:
+        loops = (self if source is None else source).loops
+        if index not in loops:
             raise Unsaid
         self.silent.add(index)
         if owner:
             self.owners[index] = owner
-        return self.loops.pop(index)
+        return loops.pop(index)
 
-    def take_values(self, node: Node, name: str) -> bool:
+    def called(self, noun: str, index: str) -> str:
+        """`row`, or `row i` where the rest of the sentence needs the index."""
+        if index not in self.named:
+            return noun
+        self.silent.discard(index)
+        self.owners.pop(index, None)
+        return f"{noun} {index}"
+
+    def take_values(self, node: Node, name: str, owner: str) -> bool:
         """Take the loop of `node`, if that is an index that runs over all values of `name`."""
-        if not isinstance(node, Index) or self.loops.get(node.name) != over_values(node.name, name):
+        if not isinstance(node, Index) or values_owner(self.loops.get(node.name)) != name:
             return False
-        if any(node.name in indices_in(condition) for condition in self.conditions):
+        if node.name in self.named or any(node.name in indices_in(c) for c in self.conditions):
             return False
-        self.take(node.name, f"that {self.signature[name].noun or 'value'}'s")
+        self.take(node.name, owner)
         return True
-
-    def values_owner(self, node: Node) -> str | None:
-        """The variable or parameter whose values an outer index runs over."""
-        loop = self.loops.get(node.name) if isinstance(node, Index) else None
-        if loop and isinstance(loop.start, Extreme):
-            return loop.start.owner if loop == over_values(loop.index, loop.start.owner) else None
-        return None
 
     def term(self, node: Node) -> str:
         return self.literal.term(node)
 
     def amount(self, bound: Bound) -> str:
-        """`at most 3`, to stand before a plural."""
-        limit = self.literal.term(bound.limit, 2)
+        """`at most 3`, `between 2 and 5`."""
+        limit = self.term(bound.limit)
         if bound.high is not None:
-            return f"between {limit} and {self.literal.term(bound.high, 2)}"
+            return f"between {limit} and {self.term(bound.high)}"
+        if is_formula(bound.limit):
+            raise Unsaid
         return f"{AMOUNTS[bound.relation]} {limit}"
+
+    def quantity(self, bound: Bound, noun: str, tail: str = "") -> str:
+        """`at most 3 days off`, or `no more days off than their limit`."""
+        if bound.relation == "!=":
+            raise Unsaid
+        if bound.is_number:
+            return f"{counted(self.amount(bound), noun)} {tail}"
+        if bound.high is not None:
+            return f"a number of {plural(noun)} {tail} {self.amount(bound)}"
+        before, after = COMPARATIVES[bound.relation]
+        return f"{before} {plural(noun)} {tail} {after} {self.term(bound.limit)}"
+
+    def times(self, bound: Bound, tail: str = "") -> str:
+        """`exactly once`, `at most 3 times`."""
+        if bound.high is None and bound.limit in (ONE, Const(2)) and bound.relation != "!=":
+            return f"{AMOUNTS[bound.relation]} {'once' if bound.limit == ONE else 'twice'} {tail}"
+        return self.quantity(bound, "time", tail)
 
     def holds(self, bound: Bound) -> str:
         """`is at most 3`, to follow a measure."""
-        if bound.high is not None:
-            return f"is between {self.term(bound.limit)} and {self.term(bound.high)}"
-        if is_formula(bound.limit):
-            raise Unsaid
+        if bound.high is not None or is_formula(bound.limit):
+            return f"is {self.amount(bound)}"
         return f"{VERBS[bound.relation]} {self.term(bound.limit)}"
 
     def finish(self, words: str) -> str:
         """The idiom's words, after the loops and conditions that it left."""
+        self.aliases.clear()
+        words = ", ".join([*self.openings, words])
         guard = conjunction(self.conditions) if self.conditions else None
         if self.loops:
             return f"for {self.literal.ranges([*self.loops.values()], guard)}, {words}"

@@ -5,8 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import assert_never
 
-from unwritten.language.build import ONE, isqrt, minus, negation, over_values
-from unwritten.language.english.words import VERBS, counted, listed, plural
+from unwritten.language.build import (
+    ONE,
+    ZERO,
+    along,
+    conjunction,
+    isqrt,
+    minus,
+    negation,
+)
+from unwritten.language.english.shapes import between, parts_of, summands, values_owner
+from unwritten.language.english.words import AMOUNTS, VERBS, counted, is_time, listed, plural
 from unwritten.language.nodes import (
     Abs,
     Among,
@@ -30,7 +39,7 @@ from unwritten.language.nodes import (
     Var,
 )
 from unwritten.language.signature import Signature
-from unwritten.language.trees import descendants, is_formula
+from unwritten.language.trees import children, descendants, is_fixed, is_formula, loops_of
 
 _SUM, _PRODUCT, _ATOM = range(3)
 _DIGITS = 6
@@ -47,27 +56,32 @@ def noun_of(size: Size, signature: Signature) -> str:
     return noun or (("row", "column")[size.axis] if len(symbol.axes) == 2 else "position")
 
 
-def between(formula: Node) -> tuple[Node, Node, Node] | None:
-    """The three parts of `low <= middle <= high`."""
-    match formula:
-        case Logic("and", (Compare(">=", middle, low), Compare("<=", same, high))):
-            return (low, middle, high) if middle == same else None
-    return None
-
-
 class Literal:
     """`alias` lets an idiom put its own words for a node, or refuse it."""
 
     def __init__(
         self, signature: Signature, root: Node, alias: Callable[[Node], str | None] = lambda _: None
     ) -> None:
-        self.signature, self.root, self.alias = signature, root, alias
+        self.signature, self.alias = signature, alias
+        nodes = list(descendants(root))
+        entries = [node for node in nodes if isinstance(node, Var | Param)]
+        self.subscripts = {(e.name, k, at) for e in entries for k, at in enumerate(e.at)}
+        self.tables: dict[str, str] = {}
+        """The indices that only pick a row of a table, and so need no mention."""
+        for loop in (loop for node in nodes for loop in loops_of(node)):
+            if isinstance(loop.stop, Size) and loop == along(loop.index, loop.stop.owner):
+                table, row = loop.stop.owner.rpartition(".")[0], (Index(loop.index),)
+                columns = [e for e in entries if e.at == row and e.name.startswith(f"{table}.")]
+                if table and len(columns) == nodes.count(row[0]):
+                    self.tables[loop.index] = table
 
     def whole(self, node: Node) -> str:
         return self.statement(node) if is_formula(node) else self.term(node)
 
     def statement(self, node: Node) -> str:
         term = self.term
+        if tally := self._tally(node):
+            return tally
         if parts := between(node):
             return "{1} is between {0} and {2}".format(*map(term, parts))
         match node:
@@ -85,8 +99,9 @@ class Literal:
             case Compare("==" | "!=" as relation, left, right) if all(
                 map(is_formula, (left, right))
             ):
-                link = "exactly when" if relation == "==" else "unless, and only unless,"
-                return f"{self.part(left)} {link} {self.part(right)}"
+                if relation == "==":
+                    return f"{self.part(left)} exactly when {self.part(right)}"
+                return f"either {self.part(left)} or {self.part(right)}, but not both"
             case Compare(relation, left, right):
                 about = "about " if any(map(_is_rounded, descendants(node))) else ""
                 verb = VERBS[relation]
@@ -106,6 +121,10 @@ class Literal:
                 return f"neither of these holds: {self.part(first)}; {self.part(second)}"
             case Not(operand):
                 return f"it is not true that {self.part(operand)}"
+            case Logic("or", (Compare("!=", a, c), Compare("!=", b, same))) if (
+                c == same and not is_fixed(c)
+            ):
+                return f"{listed([term(a), term(b), term(c)])} are not all equal"
             case Logic("or", (*conditions, outcome)) if conditions and all(
                 map(_is_negative, conditions)
             ):
@@ -131,12 +150,34 @@ class Literal:
                 )
         return f"{term(node)} is not 0"
 
+    def _tally(self, node: Node) -> str | None:
+        """A bound on how many of some conditions hold."""
+        if parts := between(node):
+            total, amount = parts[1], f"between {self.term(parts[0])} and {self.term(parts[2])}"
+        elif isinstance(node, Compare) and is_fixed(node.right):
+            total, amount = node.left, f"{AMOUNTS[node.relation]} {self.term(node.right)}"
+        else:
+            return None
+        tests = [test for sign, test in summands(total) if sign > 0 and is_formula(test)]
+        if len(tests) < max(2, len(list(summands(total)))):
+            return None
+        if not all(isinstance(end, Const) for end in (parts[::2] if parts else children(node)[1:])):
+            return f"of these, the number that hold is {amount}: {'; '.join(map(self.part, tests))}"
+        one = amount.endswith(" 1") and not parts
+        equal = [test for test in tests if isinstance(test, Compare) and test.relation == "=="]
+        values = {self.term(test.right) for test in equal}
+        if len(equal) == len(tests) and len(values) == 1:
+            names = listed(self.term(test.left) for test in equal)
+            return f"{amount} of {names} {'is' if one else 'are'} {values.pop()}"
+        return f"{amount} of these hold{'s' * one}: {'; '.join(map(self.part, tests))}"
+
     def part(self, node: Node) -> str:
         """A statement inside another, in brackets where its end would be unclear."""
-        simple = isinstance(node, Among | Compare | Const) or between(node)
-        simple = simple or (isinstance(node, Not) and isinstance(node.operand, Among | Compare))
-        wide = any(isinstance(below, Fold) for below in descendants(node))
-        return self.statement(node) if simple and not wide else f"({self.statement(node)})"
+        inner = node.operand if isinstance(node, Not) else node
+        simple = isinstance(inner, Among | Compare | Const) or between(node)
+        wide = any(isinstance(below, Fold) and not is_fixed(below) for below in descendants(node))
+        words = self.statement(node)
+        return words if simple and not wide and not self._tally(node) else f"({words})"
 
     def term(self, node: Node, at_least: int | None = None) -> str:
         words, binding = self._term(node)
@@ -156,11 +197,13 @@ class Literal:
             case Size(owner):
                 noun = noun_of(node, self.signature)
                 if noun == "position" and len(self.signature[owner].axes) == 1:
-                    return f"the length of {owner}", _SUM
-                return f"the number of {plural(noun)}{self.whose(node)}", _SUM
+                    return f"the length of {owner}", _ATOM
+                return f"the number of {plural(noun)}{self.whose(node)}", _ATOM
             case Extreme(owner, end):
-                possible = "possible " if self.signature[owner].kind == "variable" else ""
-                return f"the {end} {possible}{owner}", _SUM
+                possible = "possible value of " * (self.signature[owner].kind == "variable")
+                return f"the {end} {possible}{owner}", _ATOM
+            case Param(name, (Index(index),)) if index in self.tables:
+                return name.removeprefix(f"{self.tables[index]}."), _ATOM
             case Param(name, at) | Var(name, at):
                 return name + (f"[{', '.join(map(self.subscript, at))}]" if at else ""), _ATOM
             case Member(name, group, position):
@@ -179,8 +222,10 @@ class Literal:
                 return f"the {which} of {term(left, _SUM)} and {term(right, _ATOM)}", phrase
             case Arithmetic("-", Const(0), right):
                 return f"-{term(right, _ATOM)}", _PRODUCT
+            case Arithmetic("//", Size() as size, Const(2)):
+                return f"half {term(size)} (rounded down)", phrase
             case Arithmetic("//", left, right):
-                return f"{term(left, _PRODUCT)} / {term(right, _ATOM)} rounded down", phrase
+                return f"{term(left, _PRODUCT)} / {term(right, _ATOM)} (rounded down)", phrase
             case Arithmetic("%", left, right):
                 return f"{term(left, _ATOM)} mod {term(right, _ATOM)}", phrase
             case Arithmetic(operator, left, right):
@@ -192,15 +237,18 @@ class Literal:
                 return f"the absolute value of {term(operand, _ATOM)}", phrase
             case Fold("sum", body, loops, guard) if is_formula(body):
                 things = self.ranges(loops, guard, "")
-                link = "for which" if guard is None else "and"
+                link = "and" if " where " in things else "for which"
                 return f"the number of {things} {link} {self.part(body)}", phrase
+            case Fold("sum", Arithmetic("*", weight, test), loops, guard) if is_formula(test):
+                things = self.ranges(loops, conjunction((*parts_of(guard), test)))
+                return f"the sum of {term(weight, _SUM)} over {things}", phrase
             case Fold("sum" | "min" | "max" as aggregate, body, loops, guard):
                 measure = {"sum": "sum of", "min": "smallest", "max": "largest"}[aggregate]
                 return f"the {measure} {term(body, _SUM)} over {self.ranges(loops, guard)}", phrase
             case Fold("longest_run" | "shortest_run" as run, body, (loop, *_)):
                 return f"the {run.replace('_', ' ')} of {self.part(body)} over {self.each(loop)}", 0
             case Compare() | Among() | Not() | Logic() | Lex() | Fold():
-                return f"1 if {self.part(node)}, else 0", phrase
+                return f"(1 if {self.part(node)}, else 0)", _ATOM
             case _:
                 assert_never(node)
 
@@ -225,8 +273,17 @@ class Literal:
         return noun_of(loop.stop, self.signature) if isinstance(loop.stop, Size) else "step"
 
     def ranges(self, loops: Sequence[Loop], guard: Node | None, which: str = "each") -> str:
-        words = listed(self.each(loop, which) for loop in loops)
-        return words if guard is None else f"{words} where {self.part(guard)}"
+        first, *others = (self.each(loop, which) for loop in loops)
+        words = listed([first, *(other.removeprefix(f"{which} ") for other in others)])
+        # That a subscript lies in range goes without saying.
+        conditions = [c for c in parts_of(guard) if not self._keeps_in_range(c)]
+        return f"{words} where {listed(map(self.part, conditions))}" if conditions else words
+
+    def _keeps_in_range(self, condition: Node) -> bool:
+        match condition:
+            case Compare("<", Arithmetic() as position, Size(owner, axis)):
+                return (owner, axis, position) in self.subscripts
+        return False
 
     def each(self, loop: Loop, which: str = "each") -> str:
         """`each day d but the last`; with no `which`, in the plural."""
@@ -235,13 +292,16 @@ class Literal:
         def named(noun: str) -> str:
             return f"{which} {noun} {index}" if which else f"{plural(noun)} {index}"
 
+        if table := self.tables.get(index):
+            return f"{f'{which} row' if which else 'rows'} of the table {table}"
+        if owner := values_owner(loop):
+            noun = self.signature[owner].noun or (owner if is_time(owner) else None)
+            return named(noun) if noun else f"{named('value')} of {owner}"
+        placing = any(at == Index(index) for _, _, at in self.subscripts)
         match loop:
-            case Loop(_, Extreme(owner)) if loop == over_values(index, owner):
-                noun = self.signature[owner].noun
-                return named(noun) if noun else f"{named('value')} of {owner}"
             case Loop(_, Const(0), Length(name, group), Const(1)):
                 return f"{named('position')} in {name}[{term(group)}]"
-            case Loop(_, start, Size() as size, Const(1)):
+            case Loop(_, start, Size() as size, Const(1)) if placing or start == ZERO:
                 axis = named(noun_of(size, self.signature)) + self.whose(size)
                 match start:
                     case Const(0):

@@ -1,184 +1,177 @@
-"""Rules on any tensor or group, said without indices: where, what is measured, and the bound."""
+"""Rules on single cells, or on all cells of a part together, said without indices."""
 
 from __future__ import annotations
 
-from unwritten.language.build import ONE, ZERO, along, minus, plus
-from unwritten.language.english.claims import Bound, Claim, Unsaid, bounded, indices_in
-from unwritten.language.english.extents import Extent, Survey, whole_axis
-from unwritten.language.english.literal import noun_of
-from unwritten.language.english.words import counted, is_time, listed, plural, preposition
+from unwritten.language.build import minus, plus
+from unwritten.language.english.claims import Bound, Claim, Loops, Unsaid, bounded
+from unwritten.language.english.extents import Survey
+from unwritten.language.english.shapes import cells_in, indices_in, subscripts, values_owner
+from unwritten.language.english.words import is_time, listed, placed
 from unwritten.language.nodes import (
-    Abs,
     Among,
     Arithmetic,
     Compare,
-    Const,
+    Extreme,
     Fold,
     Index,
-    Label,
-    Length,
     Lex,
-    Loop,
     Member,
     Node,
     Not,
     Param,
-    Size,
+    Position,
     Var,
 )
-from unwritten.language.trees import descendants, is_formula
+from unwritten.language.trees import descendants, is_fixed, is_formula
 
 
 def say(claim: Claim) -> str:
     body = claim.body
-    folds = [node for node in descendants(body) if isinstance(node, Fold | Lex)]
-    if isinstance(body, Lex):
-        return claim.finish(_in_order(claim, body))
-    if not folds:
-        return claim.finish(_pair(claim) if _pair_in(claim) else _each_cell(claim))
-    if len(folds) > 1:
-        raise Unsaid
+    if not folds_in(body):
+        return claim.finish(_each_cell(claim))
     if isinstance(body, Fold) and body.aggregate in ("alldifferent", "circuit"):
-        fold, bound = body, None
-    else:
-        measured, bound = bounded(body)
-        if not isinstance(measured, Fold):
-            raise Unsaid
-        fold = measured
-    where = _where(claim, fold)
-    return claim.finish(_placed(where, _measure(claim, fold, bound, bool(where))))
+        where = _where(claim, body.body, Loops(body))
+        return claim.finish(placed(where, _arranged(claim, body)))
+    fold, bound = bounded(body)
+    if not isinstance(fold, Fold):
+        raise Unsaid
+    if words := _different_values(claim, fold, bound):
+        return claim.finish(words)
+    where = _where(claim, fold.body, Loops(fold))
+    if bound.relation == "==" and isinstance(bound.limit, Var) and fold.aggregate != "sum":
+        return claim.finish(placed(where, f"{claim.term(bound.limit)} is {_quantity(claim, fold)}"))
+    return claim.finish(placed(where, _measured(claim, fold, bound)))
 
 
 def measure(claim: Claim) -> str:
     """What a preference measures."""
     fold = claim.body
-    if not isinstance(fold, Fold) or sum(isinstance(n, Fold) for n in descendants(fold)) > 1:
+    if not isinstance(fold, Fold):
         raise Unsaid
-    where = _where(claim, fold)
+    where = _where(claim, fold.body, Loops(fold))
     return f"{_quantity(claim, fold)} {where}"
 
 
-def _placed(where: str, words: str) -> str:
-    return f"{where}, {words}" if where else words
+def folds_in(node: Node) -> list[Fold | Lex]:
+    return [n for n in descendants(node) if isinstance(n, Fold | Lex) and not is_fixed(n)]
 
 
-def _cells(node: Node) -> list[Var | Member]:
-    found = (n for n in descendants(node) if isinstance(n, Var | Member))
-    return list(dict.fromkeys(n for n in found if isinstance(n, Member) or n.at))
-
-
-def _where(claim: Claim, fold: Fold | None) -> str:
-    """The places of a claim. From here on the cells that it reads go by their bare names."""
-    body = fold.body if fold else claim.body
-    cells = _cells(body)
-    survey = Survey(claim, fold)
-    match cells:
-        case [Member(name, Index(group), Index(position)) as cell] if fold:
-            if fold.loops != (Loop(position, ZERO, Length(name, Index(group))),) or fold.guard:
-                raise Unsaid
-            _take_groups(claim, name, group)
-            claim.silent.add(position)
-            claim.aliases[cell] = "the cells"
-            return f"in each group of {name}"
-        case [Var(_, at) as cell, *others] if all(
-            isinstance(other, Var) and other.at == at for other in others
-        ):
-            inner = [Index(index) for index in survey.inner]
-            where = _diagonal(claim, survey, cell) or _joined(survey.extents(cell), claim, cell)
-        case _:
-            raise Unsaid
-    claim.aliases |= {cell: cell.name for cell in cells}
-    for node in descendants(body):
+def by_bare_names(claim: Claim, term: Node, cell: Var | Member) -> None:
+    """Let a cell, and the data that belongs to it, go by their names without subscripts."""
+    at = subscripts(cell)
+    for node in descendants(term):
         match node:
-            case Param(name, index) if index and index in (at, tuple(inner)):
+            case Member() if node == cell:
+                claim.aliases[node] = "the value"
+            case Var(name, own) | Param(name, own) if own and (own == at or _at_member(own, cell)):
                 claim.aliases[node] = name
-            case Param(name, (Var() as key,)):
-                claim.aliases[node] = f"the {name} of {key.name}"
-            case Param(name, (Index(row), *rest)) if row in claim.loops and rest == inner:
-                claim.aliases[node] = f"{name}[{row}]"
+            case Param(name, (key,)) if key == cell:
+                claim.aliases[node] = f"the {name} of {claim.aliases.get(key, cell.name)}"
+            case Param(name, (Index() as own,)) if own in at and at.count(own) == 1:
+                if own.name not in claim.owners:
+                    claim.aliases[node] = name
+
+
+def _at_member(at: tuple[Node, ...], cell: Var | Member) -> bool:
+    return isinstance(cell, Member) and at == tuple(
+        Position(cell.name, cell.group, cell.position, axis) for axis in range(len(at))
+    )
+
+
+def _where(claim: Claim, term: Node, inner: Loops) -> str:
+    """The places of a claim. Its cells lose their subscripts, unless an index is mentioned."""
+    cells = cells_in(term)
+    if len({subscripts(cell) for cell in cells}) != 1 or folds_in(term):
+        raise Unsaid
+    cell, indices = cells[0], set(inner.loops)
+    where = Survey(claim, inner).place(cell)
+    if indices & claim.named:
+        # The subscripts then show what an inner index runs over.
+        if not all(isinstance(at, Index) for at in subscripts(cell)):
+            raise Unsaid
+        claim.silent -= indices
+    else:
+        by_bare_names(claim, term, cell)
     return where
 
 
-def _take_groups(claim: Claim, name: str, group: str) -> None:
-    if claim.take(group, "that group's") != along(group, name):
-        raise Unsaid
-    claim.aliases[Length(name, Index(group))] = "the size of the group"
+def values_of(claim: Claim, term: Node) -> str:
+    """`values of grid`, to follow `the`, `all` or `two`."""
+    if isinstance(term, Member) and term in claim.aliases:
+        return "values"
+    return f"values of {claim.term(term).replace('the value', 'value')}"
 
 
-def _diagonal(claim: Claim, survey: Survey, cell: Var) -> str | None:
-    match cell.at, [*survey.inner.values()]:
-        case (Index(index) as row, column), [loop] if index in indices_in(column):
-            if loop.index != index or not whole_axis(loop, Size(cell.name), claim.signature):
-                raise Unsaid
-            ends = [Size(cell.name, axis) for axis in (0, 1)]
-            mirrored = [minus(minus(end, 1), row) for end in ends]
-            mirrored += [minus(minus(end, row), 1) for end in ends]
-            if survey.guards or column not in (row, *mirrored):
-                raise Unsaid
-            claim.silent.add(index)
-            return f"on the {'main diagonal' if column == row else 'anti-diagonal'}"
+def _noun(claim: Claim, term: Node) -> str | None:
+    return claim.signature[term.name].noun if isinstance(term, Var) else None
+
+
+def _arranged(claim: Claim, fold: Fold) -> str:
+    match fold.aggregate, fold.body:
+        case "circuit", (Var(name) | Arithmetic("-", Var(name), Extreme(_, "lowest"))):
+            return f"following {name} from each position to the next makes one round trip"
+        case "circuit", _:
+            return f"following {claim.term(fold.body)} makes one round trip through all positions"
+        case _, Arithmetic("+", Arithmetic("*", Var(one), base), Var(other)) if claim.same(
+            base, plus(minus(Extreme(other, "highest"), Extreme(other, "lowest")), 1)
+        ):
+            return f"no combination of {one} and {other} appears twice"
+    if noun := _noun(claim, fold.body):
+        return f"no {noun} appears twice"
+    return f"all {values_of(claim, fold.body)} differ"
+
+
+def _different_values(claim: Claim, fold: Fold, bound: Bound) -> str | None:
+    """A count of the values that appear, or of the parts in which something does."""
+    match fold:
+        case Fold(
+            "sum", Fold("any", Compare("==", cell, Index(value))) as inner, (loop,), None
+        ) if isinstance(cell, Var) and loop.index == value and values_owner(loop) == cell.name:
+            where, noun = _where(claim, cell, Loops(inner)), _noun(claim, cell)
+            things = claim.quantity(bound, f"different {noun or 'value'}")
+            return placed(where, f"{cell.name} takes {things}")
     return None
 
 
-def _joined(extents: list[Extent], claim: Claim, cell: Var) -> str:
-    if sum(extent.noun == "position" and bool(extent.place) for extent in extents) and (
-        len(extents) > 2
-    ):
-        raise Unsaid  # Unnamed axes of a cube can only be told apart by their indices.
-    tiles = [extent for extent in extents if extent.tile and not extent.filtered]
-    if len(tiles) == 2 == len(extents):
-        full = "full " if any("full" in extent.words for extent in tiles) else ""
-        return f"in each {full}{tiles[0].tile} by {tiles[1].tile} block"
-    each = [extent for extent in extents if extent.kind == "each"]
-    places = [extent.place for extent in extents if extent.kind != "each" and extent.place]
-    if each:
-        places.insert(0, f"{preposition(each[0].noun)} each {listed(e.one for e in each)}")
-    return ", ".join(places)
-
-
-def _measure(claim: Claim, fold: Fold, bound: Bound | None, placed: bool) -> str:
-    body = fold.body
-    noun = claim.signature[body.name].noun if isinstance(body, Var) else None
-    if bound is None:
-        if fold.aggregate == "circuit":
-            if not isinstance(body, Var):
-                raise Unsaid
-            return f"following {body.name} makes one round trip through all positions"
-        if noun:
-            return f"no {noun} appears twice"
-        if isinstance(body, Member):
-            return "all values differ"
-        return f"all values of {claim.term(body)} differ"
-    if fold.aggregate in ("longest_run", "shortest_run"):
-        steps = counted(claim.amount(bound), _unit(claim.literal.unit(fold.loops[0])))
-        tail = "at a stretch, except at the start or end"
-        tail = "running" if fold.aggregate == "longest_run" else tail
-        return f"{claim.literal.part(body)} for {steps} {tail}"
-    match fold:
-        case Fold("sum", Compare("==", Var() | Member() as cell, value)) if not _cells(value):
-            symbol = claim.signature[cell.name]
-            if claim.take_values(value, cell.name):
-                what = f"each {symbol.noun or f'value of {cell.name}'}"
-                return f"{what} appears {_times(claim, bound)}"
-            if isinstance(cell, Member):
-                return f"{claim.term(value)} appears {_times(claim, bound)}"
-            return f"{cell.name} is {claim.term(value)} {_times(claim, bound)}"
-        case Fold("sum", Among(Var()) | Compare(_, Var(), Const() | Label())):
-            return f"{claim.literal.statement(body)} {_times(claim, bound)}"
+def _measured(claim: Claim, fold: Fold, bound: Bound) -> str:
+    body, literal = fold.body, claim.literal
+    match fold.aggregate, body:
+        case "longest_run" | "shortest_run" as run, _:
+            unit = literal.unit(fold.loops[0])
+            cells = claim.quantity(bound, unit if is_time(unit) else "cell", "running")
+            ends = "" if run == "longest_run" else " each time, except at the start or end"
+            return f"{_appearing(claim, body)} for {cells}{ends}"
+        case "sum", Compare("==", Var() | Member() as cell, value) if is_fixed(value):
+            noun = _noun(claim, cell)
+            if claim.take_values(value, cell.name, "their" if noun else "its"):
+                return f"each {noun or f'value of {cell.name}'} appears {_often(claim, bound)}"
+        case "sum", Arithmetic("*", weight, Compare("==", Var(name) as cell, value)) if (
+            cell in claim.aliases and claim.take_values(value, name, f"that {name}'s")
+        ):
+            total = f"the total {literal.term(weight, 2)}"
+            return (
+                f"{total} for each {_noun(claim, cell) or f'value of {name}'} {claim.holds(bound)}"
+            )
+        case "sum", Var() | Member() if bound.relation != "!=":
+            amount = claim.amount(bound).removeprefix("exactly ")
+            return f"the {values_of(claim, body)} add up to {amount}"
+    if fold.aggregate == "sum" and isinstance(body, Compare | Among | Not):
+        if bound.is_none:
+            return f"{literal.statement(body)} nowhere"
+        return f"{_appearing(claim, body)} {_often(claim, bound)}"
     return f"{_quantity(claim, fold)} {claim.holds(bound)}"
 
 
-def _unit(noun: str) -> str:
-    return noun if is_time(noun) else "cell"
+def _appearing(claim: Claim, test: Node) -> str:
+    """`Anna appears`, or `grid is 1`."""
+    match test:
+        case Compare("==", cell, value) if _noun(claim, cell) and is_fixed(value):
+            return f"{claim.term(value)} appears"
+    return claim.literal.part(test)
 
 
-def _times(claim: Claim, bound: Bound) -> str:
-    if bound.is_none:
-        return "nowhere"
-    amount = claim.amount(bound)
-    if bound.high is None and bound.limit in (ONE, Const(2)):
-        return amount[:-1] + ("once" if bound.limit == ONE else "twice")
-    return f"{amount} times"
+def _often(claim: Claim, bound: Bound) -> str:
+    return "nowhere" if bound.is_none else claim.times(bound)
 
 
 def _quantity(claim: Claim, fold: Fold) -> str:
@@ -191,132 +184,27 @@ def _quantity(claim: Claim, fold: Fold) -> str:
         ):
             return f"the total {literal.term(weight, 2)} where {literal.part(test)}"
         case "sum", _:
-            return f"the sum of {literal.term(body, 0)}"
+            free = [loop.index for loop in fold.loops if loop.index not in claim.silent]
+            over = f"over all {listed(free)}" if free else ""
+            return f"the sum of {literal.term(body, 0)} {over}"
         case "min" | "max", _:
             which = "smallest" if fold.aggregate == "min" else "largest"
-            return f"the {which} of {'' if isinstance(body, Member) else 'all '}{claim.term(body)}"
+            return f"the {which} {values_of(claim, body).replace('values', 'value', 1)}"
     raise Unsaid
 
 
 def _each_cell(claim: Claim) -> str:
-    cells = _cells(claim.body)
-    if not claim.loops:
+    chosen = any(
+        isinstance(n, Var) and n.at and not all(map(is_fixed, n.at))
+        for n in descendants(claim.body)
+    )
+    if not claim.loops or claim.named or chosen:
         raise Unsaid
-    where = _where(claim, None)
-    cell = cells[0]
-    plain = isinstance(cell, Var) and not any(claim.signature[cell.name].axes)
-    everywhere = plain and where in ("in each row and column", "for each position")
-    words = claim.literal.statement(claim.body)
-    alone = all(node == cell for node in descendants(claim.body) if isinstance(node, Var | Param))
-    if everywhere and alone and words.startswith(f"{cell.name} is") and not _is_logic(claim.body):
-        if words.startswith(f"{cell.name} is not "):
-            return f"no value of {words.replace(' is not ', ' is ', 1)}"
-        return f"every value of {words}"
-    return _placed("in each cell" if everywhere else where, words)
-
-
-def _is_logic(formula: Node) -> bool:
-    return not isinstance(formula, Compare | Among | Not)
-
-
-def _pair_in(claim: Claim) -> bool:
-    cells = _cells(claim.body)
-    return len(cells) == 2 and cells[0].name == cells[1].name
-
-
-def _pair(claim: Claim) -> str:
-    """A claim about two cells of one line or group."""
-    one, other = _cells(claim.body)
-    if isinstance(one, Member) and isinstance(other, Member):
-        where, pair, ordered = _in_group(claim, one, other)
-    elif isinstance(one, Var) and isinstance(other, Var):
-        where, pair, ordered = _in_line(claim, one, other)
-    else:
-        raise Unsaid
+    where = _where(claim, claim.body, Loops())
+    everywhere = where in ("in each row and column", "for each position")
     match claim.body:
-        case Compare("!=", left, right) if {left, right} == {one, other}:
-            return _placed(where, f"{pair} differ")
-        case Compare("==", left, right) if {left, right} == {one, other}:
-            return _placed(where, f"{pair} are equal")
-        case Compare(">=", Abs(Arithmetic("-", left, right)), Const(1)) if {left, right} == {
-            one,
-            other,
-        } and not claim.signature[one.name].real:
-            return _placed(where, f"{pair} differ")
-        case Compare(_, Abs(Arithmetic("-", left, right))) if {left, right} == {one, other}:
-            if not _cells(claim.body.right):
-                return _placed(where, f"{pair} are {claim.amount(bounded(claim.body)[1])} apart")
-    claim.aliases |= dict(zip(ordered, ("the first", "the second"), strict=True))
-    return _placed(where, f"for {pair}, {claim.literal.statement(claim.body)}")
-
-
-_Pair = tuple[str, str, tuple[Node, Node]]
-
-
-def _in_group(claim: Claim, one: Member, other: Member) -> _Pair:
-    if one.group != other.group or not isinstance(one.group, Index):
-        raise Unsaid
-    _take_groups(claim, one.name, one.group.name)
-    where = f"in each group of {one.name}"
-    if {one.position, other.position} == {ZERO, ONE}:
-        return where, "the first two cells", (one, other) if one.position == ZERO else (other, one)
-    kind, forward = _two_positions(claim, one.position, other.position, Length(one.name, one.group))
-    return where, f"any two {kind}cells", (one, other) if forward else (other, one)
-
-
-def _in_line(claim: Claim, one: Var, other: Var) -> _Pair:
-    differing = [k for k, (a, b) in enumerate(zip(one.at, other.at, strict=True)) if a != b]
-    if len(differing) != 1:
-        raise Unsaid
-    (axis,) = differing
-    survey, size = Survey(claim), Size(one.name, axis)
-    kind, forward = _two_positions(claim, one.at[axis], other.at[axis], size)
-    extents = [
-        Extent("all", "") if k == axis else survey.extent(at, Size(one.name, k))
-        for k, at in enumerate(one.at)
-    ]
-    noun = claim.signature[one.name].axes[axis]
-    pair = f"any two {kind}values of {one.name}"
-    if noun:
-        kind = "consecutive " if kind and is_time(noun) else kind
-        pair = f"the values of {one.name} {preposition(noun)} any two {kind}{plural(noun)}"
-    return _joined(extents, claim, one), pair, (one, other) if forward else (other, one)
-
-
-def _two_positions(claim: Claim, one: Node, other: Node, length: Node) -> tuple[str, bool]:
-    """Take the loops of all pairs or all neighbours. Also says whether `one` is the earlier."""
-    for first, second, forward in ((one, other, True), (other, one, False)):
-        if not isinstance(first, Index) or first.name not in claim.loops:
-            continue
-        loop, after = claim.loops[first.name], plus(first, 1)
-        short = loop == Loop(first.name, ZERO, minus(length, 1))
-        if second == after and short:
-            claim.take(first.name)
-            return "neighbouring ", forward
-        if (
-            isinstance(second, Index)
-            and claim.loops.get(second.name) == Loop(second.name, after, length)
-            and (short or loop == Loop(first.name, ZERO, length))
+        case Compare("!=", Var(name) as cell, value) if (
+            everywhere and cell in claim.aliases and is_fixed(value) and not indices_in(value)
         ):
-            claim.take(first.name)
-            claim.take(second.name)
-            return "", forward
-    raise Unsaid
-
-
-def _in_order(claim: Claim, lex: Lex) -> str:
-    one, other = lex.left, lex.right
-    if not (isinstance(one, Var) and isinstance(other, Var) and one.name == other.name):
-        raise Unsaid
-    along_line = Index(lex.loop.index)
-    if len(one.at) != 2 or along_line not in one.at:
-        raise Unsaid
-    axis = one.at.index(along_line)
-    if other.at[axis] != along_line or not whole_axis(
-        lex.loop, Size(one.name, axis), claim.signature
-    ):
-        raise Unsaid
-    across = Size(one.name, 1 - axis)
-    _, forward = _two_positions(claim, one.at[1 - axis], other.at[1 - axis], across)
-    order = "dictionary order" if forward else "reverse dictionary order"
-    return f"the {plural(noun_of(across, claim.signature))} of {one.name} are in {order}"
+            return f"no value of {name} is {claim.term(value)}"
+    return placed("in each cell" if everywhere else where, claim.literal.statement(claim.body))

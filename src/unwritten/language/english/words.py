@@ -19,6 +19,14 @@ VERBS: dict[Relation, str] = {
     ">": "is more than", ">=": "is at least",
 }  # fmt: skip
 
+COMPARATIVES: dict[Relation, tuple[str, str]] = {
+    "==": ("exactly as many", "as"), "<": ("fewer", "than"), "<=": ("no more", "than"),
+    ">": ("more", "than"), ">=": ("at least as many", "as"),
+}  # fmt: skip
+"""What stands before and after some things, where their number is a phrase."""
+
+_WEEK = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+WEEKEND = _WEEK[5:]
 _IRREGULAR = {
     "person": "people", "child": "children", "man": "men", "woman": "women", "staff": "staff",
     "index": "indices", "vertex": "vertices",
@@ -28,8 +36,9 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh")
 
 
 def plural(noun: str) -> str:
-    if noun.lower() in _IRREGULAR:
-        return noun[0] + _IRREGULAR[noun.lower()][1:]
+    last = noun.rpartition(" ")[2]
+    if last.lower() in _IRREGULAR:
+        return noun.removesuffix(last[1:]) + _IRREGULAR[last.lower()][1:]
     if re.search("[^aeiou]y$", noun):
         return noun[:-1] + "ies"
     if re.search("(ss|us|x|ch|sh)$", noun):
@@ -48,8 +57,21 @@ def indefinite(noun: str) -> str:
 
 
 def listed(parts: Iterable[str], word: str = "and") -> str:
+    """`a, b and c`. Where the parts have an `and` of their own, a comma sets the last one off."""
     *others, last = [*parts] or [""]
-    return f"{', '.join(others)} {word} {last}" if others else last
+    comma = "," * any(re.search(" (and|or) ", part) is not None for part in (*others, last))
+    return f"{', '.join(others)}{comma} {word} {last}" if others else last
+
+
+def placed(where: str, words: str) -> str:
+    return f"{where}, {words}" if where else words
+
+
+def days_called(labels: list[str], excluded: bool) -> tuple[str, ...]:
+    """The days that some labels name, or all other days. Nothing, unless each label is a day."""
+    named = [day for day in _WEEK if {day, day[:3]} & set(labels)]
+    days = tuple(day for day in _WEEK if (day in named) != excluded)
+    return () if len(named) < len(labels) else ("weekday",) if days == _WEEK[:5] else days
 
 
 def ordinal(position: int) -> str:
@@ -66,7 +88,8 @@ def is_time(noun: str | None) -> bool:
 
 
 def preposition(noun: str) -> str:
-    """`on` each day, `in` each row, `for` each nurse."""
+    """`on` each day, `in` each row, `for` each nurse. The noun may have an index after it."""
+    noun = re.sub(r" \w\d?$", "", noun)
     if noun.lower().endswith(("day", "date", "night")):
         return "on"
     return "in" if is_time(noun) or noun in ("row", "column", "group") else "for"
@@ -74,7 +97,7 @@ def preposition(noun: str) -> str:
 
 def sentence(words: str, signature: Signature) -> str:
     """On one line, with a full stop, and with a capital unless it opens with a user's name."""
-    words = " ".join(words.split()).replace(" ,", ",")
+    words = " ".join(words.split()).replace(" ,", ",").replace(", ,", ",")
     names = "|".join(re.escape(symbol.name) for symbol in signature.symbols)
     named = names and re.match(rf"(?:{names})(?!\w)", words)
     return f"{words if named else words[:1].upper() + words[1:]}."

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unwritten.data.arrays import Array
+from unwritten.data.arrays import Array, dtype_for
 from unwritten.language.build import plus, times
 from unwritten.language.nodes import Const, Index, Length, Loop, Node, Relation, Size
 from unwritten.learning.rules.candidates import Candidate, Limit
@@ -105,7 +105,7 @@ class Bounds:
     ) -> Iterator[tuple[Relation, Offer]]:
         live = {k: reading.values for k, reading in enumerate(readings) if reading.places}
         ends = {k: (values.min(axis=1), values.max(axis=1)) for k, values in live.items()}
-        trimmed = {k: self.tolerance.ends(readings[k], v) or ends[k] for k, v in live.items()}
+        trimmed = {k: self.tolerance.ends(readings[k], v) for k, v in live.items()}
         alike = all((ends[k][e] == trimmed[k][e]).all() for k in live for e in (0, 1))
         fit = _Fit(self, measure, readings, slack)
         for extent in (ends,) if alike else (ends, trimmed):
@@ -142,8 +142,10 @@ class _Fit:
         ceilings = {k: sign * self.readings[k].span[sign > 0] for k in peaks}
         if any(peaks[k] < ceilings[k] for k in peaks):
             yield from self._scalars(peaks, ceilings, sign)
+        exact = "!=" in self.readings[0].measure.relations
         for base, columns in self.bases:
-            yield from self._indexed(base, columns, tops, sign)
+            if base.given or exact or isinstance(base.node, Length):
+                yield from self._indexed(base, columns, tops, sign)
 
     def _scalars(
         self, peaks: dict[int, float], ceilings: dict[int, float], sign: int
@@ -182,7 +184,9 @@ class _Fit:
         overs = {gap.max().item() for gap in gaps.values()}
         over = max(overs)
         if base.given and all(np.sum(gap > self.slack) <= self.spare[k] for k, gap in gaps.items()):
-            yield Offer(base.node, _limits(columns), base.cost, base.given)
+            # A column that goes far beyond what the measure can reach is about something else.
+            if any(columns[k].max() <= 2 * max(map(abs, self.readings[k].span)) for k in tops):
+                yield Offer(base.node, _limits(columns), base.cost, base.given)
         elif overs == {0}:
             yield Offer(base.node, _limits(columns), base.cost)
         varies = any(np.ptp(columns[k]) for k in tops)
@@ -194,7 +198,9 @@ class _Fit:
         self, extent: dict[int, tuple[Array, Array]], sides: dict[Relation, list[Offer]]
     ) -> Iterator[Offer]:
         for offer in (*sides["<="], *sides[">="]):
-            gaps = (end[:, None] - offer.limits[k] for k, both in extent.items() for end in both)
+            gaps = (
+                end[:, None] * 1.0 - offer.limits[k] for k, both in extent.items() for end in both
+            )
             if all(np.abs(gap).max() <= self.slack for gap in gaps):
                 yield offer
         if self.slack:
@@ -206,8 +212,8 @@ class _Fit:
             if column.dtype.kind == "i" and column[i] < column[j]:
                 a = int((taken[j] - taken[i]) // (column[j] - column[i]))
                 b = int(taken[i] - a * column[i])
-                if a and (a, b) != (1, 0) and (taken == a * column + b).all():
-                    cost = base.cost + 1.5 * log2(abs(a)) + (a < 0) + constant_cost(b)
+                if a and (taken == a * column + b).all():
+                    cost = base.cost + 1.5 * log2(abs(a)) + (a < 0) + (b and constant_cost(b))
                     limits = _limits([a * column + b for column in columns])
                     yield Offer(plus(times(a, base.node), b), limits, cost)
 
@@ -235,4 +241,6 @@ class _Fit:
 
 
 def _limits(columns: list[Array]) -> tuple[Limit, ...]:
-    return tuple(column[:, None] for column in columns)
+    """In the narrowest type, so that comparing with them widens nothing."""
+    reach = max(np.abs(column).max(initial=0).item() for column in columns)
+    return tuple(column.astype(dtype_for(0, reach))[:, None] for column in columns)

@@ -66,6 +66,11 @@ class Candidate:
         )
         return self.relation, *limits
 
+    @property
+    def length(self) -> float:
+        """The bits that it takes to state the rule on its own."""
+        return self.measure.cost + self.cost
+
     @cached_property
     def places(self) -> int:
         """How often all the examples put it to the test."""

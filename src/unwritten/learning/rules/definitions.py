@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import log2
+from math import inf, log2
 
 import numpy as np
 from msgspec.structs import replace
@@ -35,6 +35,20 @@ class Definition:
         variable = reading.sample.instance.named[self.cell.name]
         term = reading.of(Batch(values))
         values[reading.scope.cells(self.cell)] = np.clip(term, variable.low, variable.high)
+
+    def optimised(self, k: int, by_chance: Array) -> tuple[int, float, float] | None:
+        """If the examples are far better than chance, the cell and a range that is as good.
+
+        Foils stay in that range. All that good solutions have in common would otherwise look
+        like a rule.
+        """
+        sample = self.readings[k].sample
+        cell = sample.instance.offsets[self.cell.name]
+        least, most = float(sample.values[cell].min()), float(sample.values[cell].max())
+        usual, margin = float(np.median(by_chance[cell])), 2 * (most - least)
+        if self.cell.at or least - margin <= usual <= most + margin:
+            return None
+        return (cell, -inf, most) if usual > most else (cell, least, inf)
 
 
 def definitions(bounds: Bounds, measures: Sequence[Measure]) -> list[Definition]:

@@ -20,6 +20,8 @@ class Edit(NamedTuple):
     apply: Callable[[Array], Array]
     wide: bool = False
     """Whether it moves whole lines or values, and so is often a mere symmetry."""
+    fresh: bool = False
+    """Whether it brings in new values, which no amount of moving them about could."""
 
 
 class Editor:
@@ -35,13 +37,14 @@ class Editor:
         cell: tuple[Extent, ...] = ("one",) * len(self.shape)
         lines = [_but(cell, axis, "all") for axis in axes]
         everything: tuple[Extent, ...] = ("all",) * len(self.shape)
-        yield Edit(partial(self.assign, cell))
+        yield Edit(partial(self.assign, cell), fresh=True)
         yield from self.moves()
         for axis, line in zip(axes, lines, strict=True):
             stretch = _but(cell, axis, "stretch")
             yield Edit(partial(self.copy, line if len(axes) > 1 else stretch))
             if len(axes) == 1:
-                yield Edit(partial(self.assign, stretch))
+                yield Edit(partial(self.assign, stretch), fresh=True)
+                yield Edit(partial(self.relabel, stretch), fresh=True)
             if len(axes) > 2:
                 yield Edit(partial(self.copy, _but(everything, axis, "one")))
         if len(axes) > 1:
@@ -107,6 +110,7 @@ class Editor:
 
     def relabel(self, region: Sequence[Extent], tensor: Array) -> Array:
         a, b = self.random(2, tensor.shape[-1])
+        b = np.where(a == b, self.random(len(a)), b)
         swapped = np.where(tensor == a, b, np.where(tensor == b, a, tensor))
         return np.where(self.mask(region, tensor), swapped, tensor)
 

@@ -29,7 +29,6 @@ def surprise(broken: Array) -> float:
     return max(whole, float(-np.log2(1 - rates).sum() / together))
 
 
-@lru_cache(maxsize=2**10)
 def pile_up(candidate: Candidate) -> float:
     """The most evidence that the examples can give for a bound that was read off them.
 
@@ -38,6 +37,17 @@ def pile_up(candidate: Candidate) -> float:
     """
     if candidate.relation in (None, "!="):
         return inf
+    at_bound, next_inside = crowding(candidate)
+    if candidate.relation == "==":
+        return 4 * (at_bound - 1)
+    ratio = at_bound / (next_inside + 1)
+    # A tail that is already falling falls faster from there on.
+    return max(0.0, at_bound - 1) * log2(1 + ratio * min(1, ratio))
+
+
+@lru_cache(maxsize=2**10)
+def crowding(candidate: Candidate) -> tuple[float, float]:
+    """How many independent values lie on the bound, and how many on the next step inside it."""
     at_bound = next_inside = 0.0
     for reading, limit in zip(candidate.readings, candidate.limits, strict=True):
         if not reading.places:
@@ -50,6 +60,4 @@ def pile_up(candidate: Candidate) -> float:
         inside = gaps[gaps > reach]
         if len(inside):
             next_inside += worth * np.count_nonzero(inside <= inside.min() + 2 * reach)
-    if candidate.relation == "==":
-        return 4 * (at_bound - 1)
-    return max(0.0, at_bound - 1) * log2(1 + at_bound / (next_inside + 1))
+    return at_bound, next_inside

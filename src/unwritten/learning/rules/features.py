@@ -12,7 +12,7 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.evaluation.scope import Scope
 from unwritten.language.build import minus, plus, times
-from unwritten.language.nodes import Arithmetic, Const, Extreme, Node, Param
+from unwritten.language.nodes import Arithmetic, Const, Extreme, Node, Param, Size
 from unwritten.learning.rules.grammar.survey import Survey
 
 
@@ -22,7 +22,7 @@ class Feature(NamedTuple):
     """Its value in each instance."""
     cost: float
     given: str | None = None
-    """The parameter, where the user supplied this number and no shape or domain repeats it."""
+    """The parameter, where the user supplied this number and no shape repeats it."""
 
     @property
     def varies(self) -> bool:
@@ -49,7 +49,7 @@ class Features:
 
     def __init__(self, survey: Survey) -> None:
         found = shapes_and_parameters(survey)
-        structural = {v for node, v in found.items() if not isinstance(node, Param)}
+        structural = {v for node, v in found.items() if isinstance(node, Size)}
         self.naming = 1 + log2(max(2, len(set(found.values()))))
         self.simple: list[Feature] = []
         for node, values in found.items():
@@ -60,7 +60,13 @@ class Features:
                 self.simple.append(Feature(node, values, self.naming + repeats / 4, given))
             elif varies or not isinstance(node, Extreme):
                 # A size that never changed is more likely to equal a bound by accident.
-                self.simple.append(Feature(node, values, self.naming + 1.5 * (not varies)))
+                self.simple.append(
+                    Feature(
+                        node,
+                        values,
+                        self.naming + 1.5 * (not varies) + isinstance(node, Extreme) / 8,
+                    )
+                )
         self._exact: dict[tuple[float | None, ...], list[Feature]] = {}
 
     def equal_to(self, wanted: tuple[float | None, ...]) -> list[Feature]:

@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from unwritten.language.nodes import Among, Const, Index, Label, Node
 from unwritten.language.trees import rebuild
+from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate
+from unwritten.learning.rules.evidence import crowding
 from unwritten.learning.rules.grammar.parts import Measure
 
 _OTHER_SIDE = 0.5
 _SIBLING = 3.5
 """The form of a rule that differs from a kept one only in its labels or axes."""
 
+_REUSED = 3.0
+"""A column of a side table seldom bounds two different things."""
+
+_OFTEN, _HINTED = 2.5, 4.0
+_SHORT = 6.5
 _ANY = Index("")
 
 
 class Prices:
-    def __init__(self, kept: Sequence[Candidate], supplied: Collection[str]) -> None:
+    def __init__(self, kept: Sequence[Candidate], bounds: Bounds) -> None:
+        supplied = bounds.survey.quantities
+        self._scalars = {feature.given for feature in bounds.features.simple}
         self._measures = {rule.measure for rule in kept}
         self._forms = {_form(rule.measure.term) for rule in kept}
         self._bounds = {(_form(rule.measure.term), rule.relation, rule.bound) for rule in kept}
@@ -32,14 +41,36 @@ class Prices:
             return _SIBLING + (measure.cost - _SIBLING) / 2
         return measure.cost
 
+    def least(self, measure: Measure, hinted: bool) -> float:
+        """What no rule on the measure can be cheaper than."""
+        form = self.form(measure)
+        if measure.relations and (hinted or self.unused & self._scalars):
+            return max(_OTHER_SIDE, form - _HINTED)
+        return steeper(form + bool(measure.relations))
+
     def __call__(self, candidate: Candidate) -> float:
         form, bound = self.form(candidate.measure), candidate.cost
         sibling = (_form(candidate.measure.term), candidate.relation, candidate.bound)
         if candidate.given in self.unused:
-            bound = 0 if candidate.measure in self._measures else bound - 1
+            if candidate.measure in self._measures:
+                return form
+            if crowding(candidate)[0] >= _OFTEN:
+                # The number was supplied, and the examples run up against it. Only which measure
+                # it belongs to is left to say.
+                return max(_OTHER_SIDE, form - _HINTED)
+            bound -= 1
         elif sibling in self._bounds:
             bound = min(bound, 2)
-        return form + bound
+        elif candidate.given and candidate.readings[0].sample.instance.drafts:
+            bound += _REUSED
+        read_off = candidate.relation in ("<=", ">=", "!=") and candidate.given is None
+        return steeper(form + bound, read_off)
+
+
+def steeper(length: float, read_off: bool = False) -> float:
+    """People write long rules even more rarely than their length says, least of all with a
+    limit that merely happens to be the extreme of the examples."""
+    return length + max(0.0, length - _SHORT) * (1.5 if read_off else 0.5)
 
 
 @lru_cache(maxsize=2**14)

@@ -45,7 +45,8 @@ class Sample:
         self.chosen = _some(instance.solutions, rng)
         self.examples = instance.solutions.select(self.chosen)
         self.values, self.batch = self.examples.values, Batch(self.examples.values)
-        self.weight = _independent(self.values)
+        self.distances = distances(self.values)
+        self.weight = _independent(self.values, self.distances)
         self.negatives = _negatives(instance, rng)
         self._readings: dict[Measure, Reading | None] = {}
 
@@ -157,14 +158,16 @@ def _negatives(instance: Instance, rng: np.random.Generator) -> Array:
     return examples.values.take(rng.permutation(np.flatnonzero(usable))[:most], axis=1)
 
 
-def _independent(values: Array) -> float:
+def distances(values: Array) -> Array:
+    """For each two assignments, the share of cells in which they differ."""
+    values = values[:: max(1, len(values) // 200) | 1]
+    differ = values[:, :, None] != values[:, None, :]
+    return np.asarray(differ.view(np.uint8).sum(axis=0, dtype=np.uint16) / len(values))
+
+
+def _independent(values: Array, apart: Array) -> float:
     """An example counts in full if it is half as far from the earlier ones as chance would be."""
-    cells, count = values.shape
-    if count == 1:
-        return 1.0
-    values = values[:: max(1, cells // 2_000)]
-    apart = (values[:, :, None] != values[:, None, :]).mean(axis=0)
-    shares = np.unique(values, return_counts=True)[1] / values.size
+    shares = np.unique(values[:, :8], return_counts=True)[1] / values[:, :8].size
     by_chance = max(1 - float(shares @ shares), 1e-9)
-    nearest = np.where(np.tri(count, k=-1, dtype=bool), apart, 1.0).min(axis=1)
+    nearest = np.where(np.tri(len(apart), k=-1, dtype=bool), apart, 1.0).min(axis=1)
     return min(MOST_WEIGHT, float(np.minimum(1, (2 * nearest / by_chance) ** 2).sum()))

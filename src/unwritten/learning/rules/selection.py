@@ -26,6 +26,8 @@ _BEYOND_DOUBT = 3.0
 _CLOSE = 0.3
 """Evidence of this share of the price may grow enough on a longer walk."""
 
+_AMPLE = 400
+_MOST_RIVALS = 12
 _ROUNDS = 3
 
 
@@ -41,8 +43,11 @@ class Selection:
         self._refused: set[Node] = set()
         self._tested: set[Candidate] = set()
         weight = sum(walk.sample.weight for walk in trial.walks)
-        self._short = max(len(walk.moves) for walk in trial.walks)
-        self._long = self._short + (24 if weight >= 12 else 120)
+        # Few examples tell only against foils that have come a long way.
+        every_move = max(len(walk.moves) for walk in trial.walks)
+        self._short = every_move + (0 if weight >= 8 else 100)
+        self._long = self._short + (24 if weight >= 8 else 100)
+        self._rivals: dict[Candidate, float] = {}
 
     def choose(self, measures: Sequence[Measure]) -> None:
         for limit in _TIERS:
@@ -68,7 +73,9 @@ class Selection:
             if bits > price * (_CLOSE * 2 if limit == inf else _BEYOND_DOUBT) or (
                 bits and price < 2
             ):
-                heapq.heappush(queue, (-_rank(bits, price), next(order), measure, self.trial, None))
+                heapq.heappush(
+                    queue, (-_rank(bits, measure.cost), next(order), measure, self.trial, None)
+                )
 
         for measure in measures:
             offer(measure)
@@ -79,8 +86,8 @@ class Selection:
             elif best is None:
                 best = self._best(measure)
                 if best and (limit == inf or _clear(best, limit)):
-                    entry = (-_rank(best.bits, best.price), next(order), measure, trial, best)
-                    heapq.heappush(queue, entry)
+                    rank = _rank(best.bits, best.candidate.length)
+                    heapq.heappush(queue, (-rank, next(order), measure, trial, best))
             else:
                 if self._holds(best.candidate):
                     self._keep(best)
@@ -92,7 +99,10 @@ class Selection:
         weighed = (trial or self.trial).weigh_all(measure)
         weighed = [one for one in weighed if one.bits and not self._is_refused(one.candidate)]
         self.runners_up[measure] = weighed
-        return best_named([one for one in weighed if one.pays])
+        best = best_named([one for one in weighed if one.pays])
+        if best:
+            self._rivals[best.candidate] = _rank(best.bits, best.candidate.length)
+        return best
 
     def _is_refused(self, candidate: Candidate) -> bool:
         if self.dropped and tidied(candidate.formula) in self.dropped:
@@ -156,36 +166,47 @@ class Selection:
         """The rule, or a better bound on the same side of its measure, if either still pays."""
         if rule in self._tested and self.kept[rule].bits > _BEYOND_DOUBT * self.kept[rule].price:
             return self.kept[rule]
-        for steps in (self._short, self._long - self._short, 2 * self._long):
+        for steps in (self._short, self._long - self._short, self._long):
             for walk in trial.walks:
                 walk.advance(steps)
             weighed = trial.weigh(rule)
-            if weighed.bits > _BEYOND_DOUBT * weighed.price:
+            if weighed.bits > _BEYOND_DOUBT * max(weighed.price, rule.length / 2):
                 break
         if not weighed.pays and consulting.is_possible(trial):
             weighed = max(weighed, consulting.with_solver_foils(trial).weigh(rule), key=_gain)
             if not weighed.pays and _is_sure(self.kept[rule]):
                 weighed = consulting.with_solver_foils(trial, Not(rule.formula)).weigh(rule)
-        rivals = [
-            one
-            for one in trial.weigh_all(rule.measure)
-            if one.candidate.relation == rule.relation and one.pays and one.gain > weighed.gain + 1
-            if not self._is_refused(one.candidate) and self._holds(one.candidate)
-        ]
-        return best_named(rivals) or (weighed if weighed.pays else None)
+        return self._better(weighed, trial) or (weighed if weighed.pays else None)
+
+    def _better(self, weighed: Weighed, trial: Trial) -> Weighed | None:
+        """Another bound for the same quantity, or a simpler rule that rejects as much."""
+        rule = weighed.candidate
+        same_side = (one for one in trial.weigh_all(rule.measure) if one.gain > weighed.gain + 1)
+        found = [one for one in same_side if one.candidate.relation == rule.relation]
+        simpler = [rival for rival in self._rivals if rival.length < rule.length]
+        sharing = [rival for rival in self._rivals if rule.given and rival.given == rule.given]
+        for rival in (*sorted(simpler, key=self._rivals.__getitem__)[-_MOST_RIVALS:], *sharing):
+            if rival.measure != rule.measure and rival not in trial.rules:
+                other = trial.weigh(rival)
+                if other.bits - rival.length > weighed.bits - rule.length + 1:
+                    found.append(other)
+        found = [one for one in found if one.pays and not self._is_refused(one.candidate)]
+        best = best_named(sorted(found, key=_gain, reverse=True))
+        return best if best and self._holds(best.candidate) else None
 
 
 def _gain(weighed: Weighed) -> float:
     return weighed.gain
 
 
-def _rank(bits: float, price: float) -> float:
-    """Among rules that pay well, the simpler goes first: three bits count as double evidence."""
-    return log2(bits) - price / 3
+def _rank(bits: float, length: float) -> float:
+    """Among rules that pay well, the simpler goes first: two bits count as double evidence."""
+    return log2(min(bits, _AMPLE)) - length / 2
 
 
 def _clear(weighed: Weighed, limit: float) -> bool:
-    return weighed.bits > _BEYOND_DOUBT * weighed.price and weighed.price <= limit + 3
+    length = weighed.candidate.length
+    return weighed.bits > _BEYOND_DOUBT * length and length <= limit + 3
 
 
 def _is_sure(weighed: Weighed) -> bool:

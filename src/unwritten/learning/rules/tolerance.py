@@ -47,23 +47,31 @@ class Tolerance:
             return min(2 * wrong, reading.places * examples // 4)
         return min(wrong, (examples - 1) // 2)
 
-    def ends(self, reading: Reading, values: Array) -> tuple[Array, Array] | None:
-        """Each place's lowest and highest value without the likely exceptions, if there are any."""
+    def allowance(self, reading: Reading) -> float:
+        """The bits that any measure would seem to earn from the values that `ends` leaves out."""
+        share = reading.sample.weight / len(reading.sample.chosen)
+        return 2.5 * self.spare(reading) * share if reading.measure.relations else 0
+
+    def extremes(self, reading: Reading, values: Array) -> tuple[Array, Array]:
+        """The lowest and the highest value, leaving out those that may be exceptions."""
         spare = self.spare(reading)
         if not spare:
-            return None
+            return values.min(), values.max()
         if self.budget and _units_each(reading.sample) == 1:
-            least = np.sort(values.min(axis=0))[spare]
-            most = np.sort(values.max(axis=0))[-1 - spare]
-        else:
-            ordered = np.sort(values, axis=None)
-            least, most = ordered[spare], ordered[-1 - spare]
-        if values.shape[1] > 4 * spare:
-            ordered = np.sort(values, axis=1)
-            low, high = ordered[:, spare], ordered[:, -1 - spare]
-            if (low == high).all():
-                return low, high
-        low, high = values.min(axis=1), values.max(axis=1)
+            return np.sort(values.min(axis=0))[spare], np.sort(values.max(axis=0))[-1 - spare]
+        ordered = np.sort(values, axis=None, kind="stable")
+        return ordered[spare], ordered[-1 - spare]
+
+    def ends(self, reading: Reading, values: Array) -> tuple[Array, Array]:
+        """The same for each place."""
+        low, high, spare = values.min(axis=1), values.max(axis=1), self.spare(reading)
+        if not spare:
+            return low, high
+        if self.budget and values.shape[1] > 4 * spare:
+            ordered = np.sort(values, axis=1, kind="stable")
+            if (ordered[:, spare] == ordered[:, -1 - spare]).all():
+                return ordered[:, spare], ordered[:, spare]
+        least, most = self.extremes(reading, values)
         return np.minimum(np.maximum(low, least), most), np.maximum(np.minimum(high, most), least)
 
 

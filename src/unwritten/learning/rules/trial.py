@@ -17,13 +17,12 @@ from unwritten.learning.rules.evidence import pile_up, surprise
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.prices import Prices
 from unwritten.learning.rules.sample import MOST_EXAMPLES, Reading
+from unwritten.learning.rules.screening import outside
 from unwritten.learning.rules.tolerance import MENTIONED, Exceptions, Unit, exceptions_in_sample
 from unwritten.learning.rules.walk import Walk
 
 _FIRST_NEGATIVE, _EACH_NEGATIVE = 8.0, 3.0
 """The bits for rejecting a non-solution that no other rule does."""
-
-_LEAST_BOUND = 1.0
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Trial:
     def __init__(self, bounds: Bounds, walks: Sequence[Walk], rules: Sequence[Candidate]) -> None:
         self.bounds, self.rules = bounds, tuple(rules)
         self.walks = [walk.under(rules) for walk in walks]
-        self.prices = Prices(rules, [*bounds.survey.quantities, *bounds.survey.groups])
+        self.prices = Prices(rules, bounds)
         self._total = sum(sample.weight for sample in bounds.samples)
 
     def under(self, rules: Sequence[Candidate]) -> Trial:
@@ -87,10 +86,10 @@ class Trial:
             if reading is None:
                 return 0, inf
             if reading.places:
-                outside = self._outside(reading, walk.foils)
-                if outside is None:
+                if (beyond := outside(self.bounds, reading, walk.foils)) is None:
                     return 0, inf
-                bits += walk.sample.weight * surprise(outside)
+                if each := surprise(beyond):
+                    bits += max(0, walk.weight * each - self.bounds.tolerance.allowance(reading))
                 weight, left = weight + walk.sample.weight, left - 1
                 if not left:
                     break
@@ -98,36 +97,11 @@ class Trial:
         for k in sorted(self.negatives, key=lambda k: -self.negatives[k].values.shape[1])[:2]:
             reading = self.bounds.samples[k].reading(measure)
             if reading and reading.places:
-                if (outside := self._outside(reading, self.negatives[k])) is None:
+                if (beyond := outside(self.bounds, reading, self.negatives[k])) is None:
                     return 0, inf
-                bits += 2 * _for_negatives(np.count_nonzero(outside.any(axis=0)))
-        return bits, self.prices.form(measure) + _LEAST_BOUND * bool(measure.relations)
-
-    def _outside(self, reading: Reading, batch: Batch) -> Array | None:
-        """Where assignments do what the examples never do. None if a formula is plainly false."""
-        measure, values, tolerance = reading.measure, reading.values, self.bounds.tolerance
-        if not measure.relations:
-            failures = ~values.all(axis=0) if tolerance.budget else ~values
-            wrong = np.count_nonzero(failures)
-            lenient = tolerance.budget and values.shape[1] == 1
-            return ~reading.of(batch) if wrong <= tolerance.spare(reading) or lenient else None
-        found = reading.of(batch)
-        ends = tolerance.ends(reading, values) or (values.min(axis=1), values.max(axis=1))
-        low, high = ends[0][:, None], ends[1][:, None]
-        bases = self.bounds.bases(measure)
-        exact = (values.shape[1] > 1 or bases) and (low == high).all()
-        if not (exact or any(base.given for base in bases)):
-            low, high = low.min(), high.max()
-        outside = found > high if "<=" in measure.relations else np.zeros(found.shape, bool)
-        if ">=" in measure.relations:
-            outside |= found < low
-        if "!=" in measure.relations and values.dtype.kind == "i":
-            outside |= _unseen(values, found, tolerance.spare(reading))
-            for base in bases:
-                column = reading.scope.column(base.node)[:, None]
-                if column.dtype.kind == "i" and not base.given:
-                    outside |= _unseen(values - column, found - column, tolerance.spare(reading))
-        return outside
+                bits += 2 * _for_negatives(np.count_nonzero(beyond.any(axis=0)))
+        hinted = any(base.given in self.prices.unused for base in self.bounds.bases(measure))
+        return bits, self.prices.least(measure, hinted)
 
     def weigh_all(self, measure: Measure) -> list[Weighed]:
         """The measure's candidates that are not yet rules, the best first."""
@@ -153,7 +127,7 @@ class Trial:
                 examples = len(walk.sample.instance.solutions)
                 places += examples * reading.places
                 if count := np.count_nonzero(broken):
-                    bits += walk.sample.weight * surprise(broken)
+                    bits += walk.weight * surprise(broken)
                     rate += examples * count / walk.count
         negatives = sum(
             np.count_nonzero(candidate.breaks(k, values(candidate.readings[k], batch)).any(axis=0))
@@ -172,11 +146,11 @@ class Trial:
             tolerance, new = self.bounds.tolerance, exceptions.units - self.wrong
             allowed = len(self.wrong) + len(new) <= tolerance.budget
             if tolerance.budget:
-                price += len(new) * (2 + log2(tolerance.units / tolerance.budget))
+                bits -= len(new) * (2 + log2(tolerance.units / tolerance.budget))
             else:
-                price += exceptions.places * log2(candidate.places)
+                bits -= exceptions.places * log2(candidate.places)
             credible = tolerance.budget or exceptions.places <= MENTIONED
-            if chance < 3 * exceptions.places or not credible:
+            if chance < 3 * exceptions.places or not credible or bits < 0:
                 bits = negatives = 0
         return Weighed(
             candidate, bits + _for_negatives(negatives), price, chance, exceptions, allowed
@@ -197,15 +171,3 @@ class _Values:
 
 def _for_negatives(count: int) -> float:
     return _FIRST_NEGATIVE + _EACH_NEGATIVE * (count - 1) if count else 0.0
-
-
-def _unseen(values: Array, found: Array, spare: int) -> Array:
-    """Which of `found` fall in a gap between the values, if there are few such gaps."""
-    least = int(values.min())
-    if int(values.max()) - least > min(10_000, values.size):
-        return np.zeros((1, 1), bool)
-    rare = np.bincount(np.subtract(values, least, dtype=np.intp).ravel()) <= spare
-    rare[0] = rare[-1] = False
-    if not rare.any():
-        return np.zeros((1, 1), bool)
-    return rare.take(np.subtract(found, least, dtype=np.intp), mode="clip")

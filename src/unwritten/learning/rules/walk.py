@@ -14,13 +14,15 @@ import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.evaluation.program import Batch
+from unwritten.language.build import ONE, ZERO
 from unwritten.language.nodes import Arithmetic, Compare, Var
 from unwritten.language.trees import is_fixed
 from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.definitions import Definition
 from unwritten.learning.rules.edits import Edit, Editor, Extent
-from unwritten.learning.rules.sample import Sample
+from unwritten.learning.rules.sample import Sample, distances
 
+_COMPARED = 32
 _BY_LINE_FROM = 150
 """From this many cells, all lines of a grid are edited at once and accepted one by one."""
 
@@ -28,7 +30,8 @@ _BY_LINE_FROM = 150
 class Move(NamedTuple):
     propose: Callable[[Array], tuple[Array, Array | None]]
     """New assignments and, for edits by line, the line that each stands or falls with."""
-    wide: bool
+    wide: bool = False
+    fresh: bool = False
 
 
 class Test(NamedTuple):
@@ -46,7 +49,8 @@ class Walk:
     ) -> None:
         self.k, self.sample, self.definitions, self.rng = k, sample, definitions, rng
         instance = sample.instance
-        self.count = int(np.clip(30_000 // instance.size, 8 if instance.size > 8_000 else 16, 64))
+        room = (10_000 if self._by_line else 30_000) // instance.size
+        self.count = int(np.clip(room, 8 if instance.size > 8_000 else 16, 64))
         self.starts = sample.values.take(np.arange(self.count) % sample.values.shape[1], axis=1)
         defined = {definition.cell.name for definition in definitions}
         self.editors = {
@@ -61,10 +65,14 @@ class Walk:
         self._tried, self._taken = np.zeros((2, len(self.moves)))
         self._ties: list[tuple[Array, Array]] = []
         self._columns: dict[Candidate, Array] = {}
+        self._weighed: tuple[Batch | None, float] = None, sample.weight
         fresh = self.starts.copy()
         for name, editor in self.editors.items():
             self._tensor(fresh, name)[...] = editor.random(*editor.shape, self.count)
         self.foils = Batch(self._completed(fresh, self.starts))
+        self._objectives = [
+            limit for d in definitions if (limit := d.optimised(k, self.foils.values)) is not None
+        ]
 
     def under(self, rules: Sequence[Candidate]) -> Walk:
         """The same chains under other rules. Those that break a new one start again."""
@@ -76,12 +84,13 @@ class Walk:
             if rule not in known:
                 broken = rule.broken(self.k, starts)
                 known[rule] = Test(rule, broken if broken.any() else None)
-                walk.steps = 0
             walk.tests.append(known[rule])
         walk._tried, walk._taken = np.zeros((2, len(self.moves)))
-        if not walk.steps:
+        if len(known) > len(self.tests):
             alone = np.arange(self._line_count) if self._by_line else None
             walk.foils = Batch(walk._accepted(self.starts, values, alone)[0])
+            moved, still = (np.count_nonzero(v != self.starts) for v in (values, walk.foils.values))
+            walk.steps = int(self.steps * (still / max(moved, 1)) ** 2)
         return walk
 
     def restarted(self, foils: Array) -> Walk:
@@ -103,7 +112,7 @@ class Walk:
                 order = self.rng.permutation(order)
             else:
                 rates = np.sqrt(self._taken / self._tried)
-                odds = 0.04 + np.where([move.wide for move in self.moves], rates / 4, rates)
+                odds = 0.04 + rates * [0.25 if m.wide else 3 if m.fresh else 1 for m in self.moves]
                 order = self.rng.choice(len(odds), min(steps, 16), p=odds / odds.sum())
             for number in order[:steps].tolist():
                 proposed, partners = self.moves[number].propose(values)
@@ -112,6 +121,22 @@ class Walk:
                 self._taken[number] += taken
                 self.steps, steps = self.steps + 1, steps - 1
         self.foils = Batch(values)
+
+    @property
+    def weight(self) -> float:
+        """What the examples are worth against these foils.
+
+        Examples that are more alike than the foils share a history, as those of one solver run
+        do. That is the design effect of a clustered sample, and it is allowed for in the same way.
+        """
+        examples, weight = len(self.sample.distances), self.sample.weight
+        if weight > 2 and self._weighed[0] is not self.foils:
+            among_foils = distances(self.foils.values[:, :_COMPARED])
+            foils = among_foils.sum() / (len(among_foils) * (len(among_foils) - 1))
+            ours = self.sample.distances.sum() / (examples * (examples - 1))
+            alike = max(0.0, 0.97 - ours / foils) if foils else 0.0
+            self._weighed = self.foils, weight / (1 + (weight - 1) * alike)
+        return self._weighed[1]
 
     @property
     def stuck(self) -> bool:
@@ -135,8 +160,8 @@ class Walk:
 
     def _tie(self, rule: Candidate) -> tuple[Array, Array] | None:
         """The cells that a rule makes equal. No edit of one of them alone could get through."""
-        equal = rule.relation in (">=", "==") and rule.limits == (1,) * len(rule.limits)
-        zero = rule.relation == "==" and rule.limits == (0,) * len(rule.limits)
+        equal = rule.relation in (">=", "==") and rule.bound == ONE
+        zero = rule.relation == "==" and rule.bound == ZERO
         match rule.measure.term:
             case Compare("==", Var() as a, Var() as b) if equal:
                 pass
@@ -154,6 +179,8 @@ class Walk:
             new, tests = self._accepted_by_line(old, new, partners)
         changed = new != old
         good, batch = changed.any(axis=0), Batch(new)
+        for cell, least, most in self._objectives:
+            good &= (new[cell] >= least) & (new[cell] <= most)
         for test in tests:
             good &= ~self._broken(test, batch).any(axis=0)
             if not good.any():
@@ -174,7 +201,7 @@ class Walk:
             if (line := test.rule.readings[self.k].line) is None:
                 across.append(test)
             else:
-                places, chains = np.nonzero(self._broken(test, batch))
+                places, chains = divmod(np.flatnonzero(self._broken(test, batch)), self.count)
                 bad[line[places], chains] = True
         bad[:-1] |= bad[partners]
         new = np.where(bad[lines.line], old, new)
@@ -226,7 +253,9 @@ class Walk:
 
     def _moves(self) -> Iterator[Move]:
         for name, editor in self.editors.items():
-            yield from (Move(partial(self._edited, e, [name]), e.wide) for e in editor.edits())
+            yield from (
+                Move(partial(self._edited, e, [name]), e.wide, e.fresh) for e in editor.edits()
+            )
             alike = [other for other, e in self.editors.items() if e.shape == editor.shape]
             for edit in editor.moves() if len(alike) > 1 and name == alike[0] else ():
                 yield Move(partial(self._edited, edit, alike), edit.wide)
@@ -248,9 +277,9 @@ class Walk:
         examples = np.moveaxis(whole.examples, lines.axis, 1)
         editor = Editor(whole.variable, examples.reshape(len(examples), -1), self.rng)
         for edit in editor.edits():
-            yield Move(partial(self._edited_by_line, edit), False)
+            yield Move(partial(self._edited_by_line, edit), fresh=edit.fresh)
         extents: tuple[Extent, ...] = ("one", "two", "stretch")
-        yield from (Move(partial(self._traded, editor, extent), False) for extent in extents)
+        yield from (Move(partial(self._traded, editor, extent)) for extent in extents)
 
     def _edited_by_line(self, edit: Edit, values: Array) -> tuple[Array, Array]:
         values = values.copy()

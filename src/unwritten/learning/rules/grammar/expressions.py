@@ -48,15 +48,17 @@ def truth(flag: Node) -> Node:
 
 def combinations_of(tuples: Tuples) -> Iterator[Family]:
     """One term from the several of each tuple."""
+    # An order among all pairs of a line is better said of neighbours.
+    ordering = 1.25 * (len(tuples.cut.inner) > 1 and tuples.cut.shape == "lines")
     match tuples.terms, tuples.kind:
         case (a, b), "number" if not tuples.plains:
-            yield combined(tuples, minus(b, a), "number", 0.5)
+            yield combined(tuples, minus(b, a), "number", 0.5 + ordering)
             yield combined(tuples, Abs(minus(b, a)), "number", 0.5)
             yield combined(tuples, plus(a, b), "number", 1.5)
             yield combined(tuples, Compare("==", a, b), "flag", 0.25)
         case (a, b), "number":
-            yield combined(tuples, minus(tuples.plains[1], a), "amount", 0.5)
-            yield combined(tuples, minus(tuples.plains[0], b), "amount", 1)
+            yield combined(tuples, minus(tuples.plains[1], a), "amount", 0.5 + ordering)
+            yield combined(tuples, minus(tuples.plains[0], b), "amount", 1 + ordering)
         case (a, b), "flag":
             yield combined(tuples, plus(a, b), "amount", 0.5)
             yield combined(tuples, minus(b, a), "amount", 1)
@@ -138,7 +140,7 @@ def aggregates(family: Family) -> Iterator[Measure]:
         yield total(family)
     if kind in ("number", "key"):
         yield distinct(family)
-    if kind == "number" and cut.shape != "windows":
+    if kind == "number" and cut.shape != "windows" and not cut.only:
         yield per_group(family, folded(family, "max"), 2, (">=",))
         yield per_group(family, folded(family, "min"), 2, ("<=",))
     if kind == "flag" and cut.ordered and cut.shape == "lines":

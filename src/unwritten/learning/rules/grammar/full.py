@@ -146,7 +146,10 @@ def _of_tuples(
         again = replace(family, cost=family.cost + 1)
         for group in (again, *expressions.regroupings(again, len(view.loops))):
             if group.cost <= AGGREGATED_AGAIN_UP_TO + 1 and group.cut.inner:
+                # How many of all pairs in a line agree says no more than the counts do.
+                among_all = len(group.cut.inner) > 1 and group.cut.shape == "lines"
                 if group.kind != "key" and (group.kind == "flag" or not group.cut.outer):
-                    yield expressions.total(group)
+                    if not among_all or group.cut.only:
+                        yield expressions.total(group)
                 if group.kind == "number":
                     yield expressions.distinct(group)

@@ -87,7 +87,8 @@ class Survey:
             lengths = tuple(shape[axis] for shape in shapes)
             initial = noun[0].lower() if noun and noun[0].isascii() and noun[0].isalpha() else ""
             if decided:
-                index = self.index(noun or axis, initial + "ijklm")
+                earlier = tensor.symbol.axes[:axis].count(noun)
+                index = self.index((noun, earlier) if noun else axis, initial + "ijklm")
             else:
                 index = self.index(("data", lengths), "erqpu") if lengths else ""
             ordered = self._is_ordered(noun) if decided else False
@@ -162,7 +163,8 @@ class Survey:
     def tables(self) -> dict[Dim, dict[Node, list[Array]]]:
         """Whole-number columns, by the dim of the rows that they share, with their entries."""
         tables: dict[tuple[int, ...], tuple[Dim, dict[Node, list[Array]]]] = {}
-        for name in self.quantities:
+        # A planner's side table describes people or shifts. It does not point at cells.
+        for name in () if self.first.drafts else self.quantities:
             dims, entries = self.dims[name], self.entries(name)
             if not dims or any(values.dtype.kind != "i" for values in entries):
                 continue
@@ -181,7 +183,9 @@ class Survey:
         for column, entries in self.tables[rows].items():
             filled = [(v, n) for v, n in zip(entries, target.lengths, strict=True) if v.size]
             # Indices spread over their axis; small amounts merely happen to fit inside it.
-            spread = filled and np.mean([(values.max() + 1) / n for values, n in filled]) > 0.6
+            reach = [(values.max() + 1) / n for values, n in filled]
+            variety = [len(np.unique(values)) / min(n, len(values)) for values, n in filled]
+            spread = filled and np.mean(reach) > 0.6 and np.mean(variety) > 0.4
             for base in (0, 1) if spread else ():
                 if all(values.min() >= base and values.max() < n + base for values, n in filled):
                     found.append((column, minus(column, base)))

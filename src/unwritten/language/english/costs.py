@@ -1,0 +1,101 @@
+"""What a preference on a schedule counts or measures."""
+
+from __future__ import annotations
+
+from unwritten.language.english.claims import Claim, Loops, Unsaid
+from unwritten.language.english.extents import Extent, Survey
+from unwritten.language.english.patterns import Pattern
+from unwritten.language.english.shapes import parts_of
+from unwritten.language.english.states import is_state, on_roster, state_of
+from unwritten.language.english.words import indefinite, plural, preposition
+from unwritten.language.nodes import (
+    Abs,
+    Arithmetic,
+    Const,
+    Fold,
+    Node,
+    Param,
+    Var,
+)
+from unwritten.language.trees import is_formula
+
+
+def measure(claim: Claim) -> str:
+    """What a preference counts."""
+    match claim.body:
+        case Fold("sum", body, loops, guard) if is_formula(body):
+            return _occasions(Claim(Fold("all", body, loops, guard), claim.signature))
+        case Fold("max" | "min" as end, Fold() as each, loops, guard):
+            words = _per(Claim(Fold("all", each, loops, guard), claim.signature), "any one")
+            return f"the {'greatest' if end == 'max' else 'least'} {words}"
+        case Arithmetic("-", Fold("max", Fold() as each, loops, guard), least) if least == Fold(
+            "min", each, loops, guard
+        ):
+            words = _per(Claim(Fold("all", each, loops, guard), claim.signature), "any one")
+            return f"the gap between the greatest and the least {words}"
+        case Fold("sum", body, loops, guard):
+            each, link, target = _deviation(body)
+            inner = Claim(Fold("all", each, loops, guard), claim.signature)
+            words = _per(inner, "a")
+            return f"how far the {words} {link} {inner.term(target)}, added up"
+    raise Unsaid
+
+
+def _deviation(term: Node) -> tuple[Node, str, Node]:
+    match term:
+        case Abs(Arithmetic("-", Fold() as each, target)):
+            return each, "is from", target
+        case Arithmetic("max", Const(0), excess) | Arithmetic("max", excess, Const(0)):
+            match excess:
+                case Arithmetic("-", Fold() as each, target):
+                    return each, "goes above", target
+                case Arithmetic("-", target, Fold() as each):
+                    return each, "falls short of", target
+    raise Unsaid
+
+
+def _per(claim: Claim, article: str) -> str:
+    """`number of days that a nurse works N`: a measure that is taken of each nurse or day."""
+
+    def some(extent: Extent) -> str:
+        return indefinite(extent.one) if article == "a" else f"{article} {extent.one}"
+
+    match claim.body:
+        case Fold("sum", Param(name, (Var() as cell,))) as fold:
+            who, when = on_roster(claim, cell).extents(claim, Loops(fold))
+            words = f"total {name} of {some(who)} {when.place}" if who.kind == "each" else None
+        case Fold("sum", body) as fold:
+            state = state_of(body, claim)
+            who, when = state.extents(claim, Loops(fold))
+            words = None
+            if (who.kind, when.kind) == ("each", "all"):
+                words = f"number of {when.many} that {some(who)} {state.verb}"
+            elif (who.kind, when.kind) == ("all", "each"):
+                words = (
+                    f"number of {who.many} {state.adjective} {preposition(when.noun)} {some(when)}"
+                )
+        case _:
+            raise Unsaid
+    if not words or claim or claim.openings:
+        raise Unsaid
+    return words
+
+
+def _occasions(claim: Claim) -> str:
+    match claim.body:
+        case Fold("any", body) as fold if not is_state(fold, claim):
+            state = state_of(body, claim)
+            who, when = state.extents(claim, Loops(fold))
+            if " " in when.unit or not when.unit or when.filtered:
+                raise Unsaid
+            things, verb = (
+                f"{plural(when.unit)} {'on' if when.unit == 'weekend' else 'in'} which",
+                state.verb,
+            )
+        case _:
+            pattern = Pattern(claim, parts_of(claim.body), claim)
+            who = Survey(claim).extent(*pattern.first.who)
+            things, verb = "times that", pattern.verb
+    if claim or claim.openings or who.kind != "each":
+        raise Unsaid
+    return f"the number of {things} {indefinite(who.one)} {verb}"
