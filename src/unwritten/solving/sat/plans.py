@@ -14,7 +14,7 @@ _BRIEFLY = "max_presolve_iterations:1 keep_all_feasible_solutions_in_presolve:tr
 
 PLAIN = _LEAN + "cp_model_presolve:false linearization_level:0 use_sat_inprocessing:false "
 QUICK = PLAIN + "preferred_variable_order:IN_RANDOM_ORDER "
-"""Clause learning and nothing else. Most models need no more, and preparing costs more than this."""
+"""Clause learning and nothing else. Most models need no more, and preparing would cost more."""
 LOCAL = _LEAN + _BRIEFLY + "use_ls_only:true "
 """Local search: the one for large schedules with tight totals."""
 RESTARTING = QUICK + "search_branching:PORTFOLIO_WITH_QUICK_RESTART_SEARCH "
