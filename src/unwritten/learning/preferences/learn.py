@@ -64,17 +64,17 @@ def _require_both_labels(records: Records, subject: str) -> None:
 def _without_gaps(records: Records, options: ProgramOptions) -> tuple[Records, list[str]]:
     """The complete rows. A column with many gaps goes instead of its rows, unless it matters."""
     gaps, notes = records.gaps, []
-    columns = ~gaps.all(axis=0)
+    columns: Mask = np.asarray(~gaps.all(axis=0))
     if gaps[:, columns].any(axis=1).mean() > SPARE_ROWS:
         stated = records.take(np.ones(len(gaps), dtype=bool), columns)
         columns[columns] = ~stated.gaps.any(axis=0) | _telling(stated, options)
     if not columns.all():
         names = records.columns_called(~columns)
         notes.append(f"Left out, as having empty cells and no bearing on the label: {names}.")
-    rows = ~gaps[:, columns].any(axis=1)
+    rows: Mask = np.asarray(~gaps[:, columns].any(axis=1))
     if not rows.any() or not columns.any():
         raise InputError(
-            f"Too many cells are empty to learn from, in {records.columns_called(gaps.any(0))}. "
+            f"Too many cells are empty to learn from, in {records.columns_called(np.asarray(gaps.any(axis=0)))}. "
             "Fill them in, or leave out a column with --ignore."
         )
     if not rows.all():

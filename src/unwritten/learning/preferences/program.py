@@ -109,7 +109,7 @@ class Plane:
         return np.column_stack([feature_values(feature, sample) for feature in self.features])
 
     def holds(self, sample: Sample) -> Mask:
-        return self.inputs(sample) @ np.array(self.coefficients) >= self.bound
+        return np.asarray(self.inputs(sample) @ np.array(self.coefficients) >= self.bound)
 
 
 Atom = Flag | Plane

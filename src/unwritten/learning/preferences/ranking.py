@@ -53,7 +53,7 @@ def _rank_by_threshold(signed: Reals, betters: int, prices: Reals, sizes: Reals)
     signs = np.where(np.arange(len(signed)) < betters, 1.0, -1.0)
     # Equal examples share one constraint and add up their prices.
     distinct, group = np.unique(np.column_stack([signed, -signs]), axis=0, return_inverse=True)
-    totals = np.bincount(group, prices)
+    totals = np.bincount(group, prices).astype(np.float64)
     gaps = np.full(len(distinct), 0.5)
     members = sparse.eye_array(len(distinct))
     weights, _, duals = _solve(distinct, members, gaps, totals, np.append(sizes, 0))

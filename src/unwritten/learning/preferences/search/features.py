@@ -6,6 +6,7 @@ from math import log
 import numpy as np
 from scipy.special import xlogy
 
+from unwritten.data.arrays import Array
 from unwritten.learning.preferences.program import (
     Feature,
     Literal,
@@ -21,7 +22,7 @@ TALLY_BEAM = 24
 LONGEST_TALLY = 12
 
 
-def surprises(good: Reals, bad: Reals) -> Reals:
+def surprises(good: Array, bad: Array) -> Reals:
     """The nats that the labels cost in cells with these counts of good and bad rows."""
     return np.asarray(xlogy(good + bad, good + bad) - xlogy(good, good) - xlogy(bad, bad))
 
@@ -41,7 +42,7 @@ def telling_columns(sample: Sample) -> list[int]:
 
 def curved_features(sample: Sample, columns: list[int]) -> list[Feature]:
     """Squares, products, and ratios whose divisor stays clear of zero."""
-    signed = (sample.reals > 0).all(axis=0) | (sample.reals < 0).all(axis=0)
+    signed = [(values > 0).all() or (values < 0).all() for values in sample.reals.T]
     features: list[Feature] = [Product(column, column) for column in columns]
     for left, right in combinations(columns, 2):
         features.append(Product(left, right))

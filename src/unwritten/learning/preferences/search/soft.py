@@ -86,7 +86,8 @@ def _hardened(space: Space, planes: Floats, gates: Floats, weight: int) -> list[
     literals = [
         (cut, holds) for kind in (cuts, space.flags) for holds in (True, False) for cut in kind
     ]
-    votes, used = [], set()
+    votes: list[Vote] = []
+    used: set[Cut] = set()
     for line in gates:
         vote = Vote((), weight)
         for literal in np.argsort(-line)[: np.count_nonzero(line > OPEN_GATE)]:
