@@ -125,7 +125,7 @@ def _workbook_tables(data: bytes, file: str, wanted: Sequence[str], hidden: bool
             corners = [*unworked, *([sheet.end] if sheet.end else [])]
             height, width = (max((spot[k] + 1 for spot in corners), default=0) for k in (0, 1))
             require_size(source, height, width)
-            raw = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            raw: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             rows = [
                 [Broken(c.value) if isinstance(c, calamine.CellError) else _cell(c) for c in row]
                 + [""] * (width - len(row))

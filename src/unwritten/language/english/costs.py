@@ -34,8 +34,8 @@ def measure(claim: Claim) -> str:
             words = _per(Claim(Fold("all", each, loops, guard), claim.signature), "any one")
             return f"the gap between the greatest and the least {words}"
         case Fold("sum", body, loops, guard):
-            each, link, target = _deviation(body)
-            inner = Claim(Fold("all", each, loops, guard), claim.signature)
+            measured, link, target = _deviation(body)
+            inner = Claim(Fold("all", measured, loops, guard), claim.signature)
             words = _per(inner, "a")
             return f"how far the {words} {link} {inner.term(target)}, added up"
     raise Unsaid
