@@ -44,9 +44,8 @@ def learn_weights(
     from unwritten.learning.preferences.structured import fit_weights
     from unwritten.solving.linear.optimising import solver_called
 
-    formulas, outputs, rules = (
-        [texts] if isinstance(texts, str) else texts for texts in (formulas, outputs, rules)
-    )
+    formulas = [formulas] if isinstance(formulas, str) else formulas
+    outputs, rules = ([texts] if isinstance(texts, str) else texts for texts in (outputs, rules))
     if not formulas:
         raise InputError("Give at least one formula to weigh.")
     if not 0 < c < float("inf"):

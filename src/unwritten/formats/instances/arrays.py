@@ -25,11 +25,11 @@ def array_statements(sources: Sequence[Any], signature: Signature | None) -> lis
     stacks = [_named(source, names, k) for k, source in enumerate(sources)]
     shapes = [{name: array.shape for name, array in stack.items()} for stack in stacks]
     alike = len(stacks) > 1 and all(shape == shapes[0] for shape in shapes)
-    if alike and (signature is None or _is_one(stacks[0], signature)):
+    if alike and (signature is None or _spare_axes(stacks[0], signature) <= 0):
         stacks = [{name: np.stack([stack[name] for stack in stacks]) for name in stacks[0]}]
-    else:
+    if signature or not alike:
         stacks = [
-            {name: array[None] for name, array in s.items()} if _is_one(s, signature) else s
+            s if _spare_axes(s, signature) else {name: array[None] for name, array in s.items()}
             for s in stacks
         ]
     statements = []
@@ -52,9 +52,10 @@ def _named(source: Any, names: list[str], k: int) -> Stack:
     return {str(name): to_array(values, f"array {name}") for name, values in source.items()}
 
 
-def _is_one(stack: Stack, signature: Signature | None) -> bool:
+def _spare_axes(stack: Stack, signature: Signature | None) -> int:
+    """0 for one example, 1 for several, and -1 for a row of one."""
     for name, array in stack.items():
         if signature and (symbol := signature.get(name)):
-            return array.ndim == len(symbol.axes)
+            return array.ndim - len(symbol.axes)
     ranks = [array.ndim for array in stack.values()]
-    return min(ranks) == 0 or max(ranks) == 1
+    return int(min(ranks) > 0 and max(ranks) > 1)
