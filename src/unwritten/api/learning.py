@@ -15,9 +15,9 @@ from unwritten.api.model import Model, load
 from unwritten.api.options import Reading, Sources, paths_in, require_known, to_read_options
 from unwritten.api.reading import Instances, notes_of
 from unwritten.api.results import Result, shortened, under
+from unwritten.api.training import each_once, gaps_in, require_one_problem, require_within_domains
 from unwritten.data.examples import NO_EXAMPLES
 from unwritten.data.instance import Instance
-from unwritten.data.naming import cell_name
 from unwritten.errors import InputError
 from unwritten.evaluation.wording import counted
 from unwritten.formats import sources as readers
@@ -82,6 +82,7 @@ def lesson(sources: Sources, options: Mapping[str, Any]) -> Lesson:
     theory = learner(instances)
     notes, wrong = [*notes_of(instances), *theory.training.get("notes", ())], []
     if not learner.from_records:
+        notes += gaps_in(instances)
         # By default the learner accepts every solution, so there is no need to look.
         if options.get("tolerate") or options.get("keep"):
             wrong = _judged(theory, instances, "solutions", valid=False)
@@ -139,12 +140,11 @@ def prepare(sources: Sources, keywords: Mapping[str, Any]) -> tuple[list[Instanc
         kept = given["keep"] if isinstance(given["keep"], Model) else load(given["keep"])
         given["keep"], reading = kept.theory, readers.with_remembered(reading, kept.theory.reading)
     options = _options(given, reading.label is not None)
-    instances = readers.read(sources, reading)
+    instances = readers.read(each_once(readers.as_list(sources)), reading)
     for instance in instances:
-        _require_within_domains(instance)
-    if reading.label is None and not any(len(instance.solutions) for instance in instances):
-        where = shortened([instance.source for instance in instances], 3)
-        raise InputError(f"There are no solutions to learn from in {where}.")
+        require_within_domains(instance)
+    if reading.label is None:
+        require_one_problem(instances)
     return instances, Learner(reading, options)
 
 
@@ -162,14 +162,6 @@ def _options(given: dict[str, Any], from_records: bool) -> Any:
     if not 0 <= given.get("tolerate", 0) < 1:
         raise InputError(f"tolerate is a share from 0 to below 1, not {given['tolerate']}.")
     return kind(**{name: given[name] for name in known if name in given})
-
-
-def _require_within_domains(instance: Instance) -> None:
-    for (cell, example), text in instance.solutions.strays.items():
-        raise InputError(
-            f"{instance.source}, solution {example + 1}: {cell_name(instance, cell)} is {text}, "
-            "which is outside its domain. Correct the value, or the declaration."
-        )
 
 
 def _judged(theory: Theory, instances: Sequence[Instance], role: str, valid: bool) -> list[Verdict]:

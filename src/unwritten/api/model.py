@@ -13,13 +13,14 @@ from unwritten.api import checking
 from unwritten.api.checking import Check
 from unwritten.api.options import Reading, Sources, paths_in, to_read_options
 from unwritten.api.planning import Names, laid_out, period_before, the_one
+from unwritten.api.reading import notes_of
 from unwritten.api.results import Result
 from unwritten.api.sentences import Sentence, numbered, preferences_of, theory_in_words
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.formats import sources as readers
 from unwritten.formats.files import FilePath, write_whole
-from unwritten.formats.model_file import read_model_file, to_model_file
+from unwritten.formats.model_file import read_model_file, require_model_path, to_model_file
 from unwritten.theory import Theory
 
 if TYPE_CHECKING:
@@ -68,7 +69,8 @@ class Model(Result):
         batches = checking.check(self.theory, instances)
         if not batches:
             raise InputError(f"{instances[0].source} holds no example to check.")
-        notes = tuple(dict.fromkeys(note for instance in instances for note in instance.notes))
+        empty = (f"{i.source} holds no example." for i in instances if not any(i.examples()))
+        notes = (*notes_of(instances), *empty)
         return Check(self.theory, batches, notes, paths_in(listed, reading.get("data")))
 
     def solve(
@@ -225,6 +227,7 @@ class Model(Result):
         return self.edit(bound={number: bound})
 
     def save(self, path: FilePath) -> None:
+        require_model_path(path)
         write_whole(path, to_model_file(self.theory), self.inputs)
 
     def __hash__(self) -> int:

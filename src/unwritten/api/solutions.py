@@ -19,7 +19,7 @@ from unwritten.data.naming import shown_value
 from unwritten.errors import InputError
 from unwritten.evaluation.wording import counted, figure
 from unwritten.formats.files import FilePath, write_all
-from unwritten.formats.instances.writing import to_document
+from unwritten.formats.instances.writing import require_json, to_document
 from unwritten.formats.json_text import laid_out
 from unwritten.formats.tables import writable_path
 from unwritten.solving.outcome import Outcome, Status
@@ -133,10 +133,9 @@ class Solutions(Result):
         as_json = path.suffix.lower() == ".json"
         if origin and not (as_json and self.instance.drafts):
             contents = origin.write(self.outcome.answers, path.suffix)
-        elif as_json:
-            contents = [laid_out(to_document(self.answered))]
         else:
-            raise InputError(f"Answers to {self.instance.source} are JSON. Name a .json file.")
+            require_json(self.instance.source, path.suffix)
+            contents = [laid_out(to_document(self.answered))]
         paths = [path.with_stem(f"{path.stem}-{k + 1}") for k in range(len(contents))]
         paths = paths if len(paths) > 1 else [path]
         write_all(dict(zip(paths, contents, strict=True)), self.inputs)

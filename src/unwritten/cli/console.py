@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-import time
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -23,7 +23,7 @@ _STYLES: list[tuple[str, dict[str, Any]]] = [
     (r"(?<=: )valid\b", {"fg": "green"}),
     (r"(?<=: )(not valid|[\d,]+ violations?)\b|^Error:", {"fg": "red"}),
 ]
-_QUIET_SECONDS = 2
+_SPIN_AFTER_SECONDS, _LOG_EVERY_SECONDS = 1.0, 30.0
 
 
 class Exit(IntEnum):
@@ -67,20 +67,31 @@ def report(result: Result, as_json: bool) -> None:
 
 @contextmanager
 def progress(doing: str) -> Iterator[Callable[[str], None]]:
-    """A spinner on a terminal, and an occasional line elsewhere. Quick work shows neither."""
-    if sys.stderr.isatty():
+    """A spinner on a terminal, and a rare line in a log. Quick work shows neither."""
+    latest, done = doing, threading.Event()
+
+    def update(message: str) -> None:
+        nonlocal latest
+        latest = f"{doing}: {_CONTROLS.sub('', message)}"
+
+    def spin() -> None:
+        if done.wait(_SPIN_AFTER_SECONDS):
+            return
         from rich.console import Console
         from rich.text import Text
 
-        with Console(stderr=True).status(doing) as status:
-            yield lambda message: status.update(Text(_CONTROLS.sub("", message)))
-        return
-    last = time.monotonic()
+        with Console(stderr=True).status(Text(latest)) as status:
+            while not done.wait(0.1):
+                status.update(Text(latest))
 
-    def now_and_then(message: str) -> None:
-        nonlocal last
-        if time.monotonic() - last >= _QUIET_SECONDS:
-            last = time.monotonic()
-            note(message)
+    def log() -> None:
+        while not done.wait(_LOG_EVERY_SECONDS):
+            note(latest)
 
-    yield now_and_then
+    shower = threading.Thread(target=spin if sys.stderr.isatty() else log, daemon=True)
+    shower.start()
+    try:
+        yield update
+    finally:
+        done.set()
+        shower.join()

@@ -10,7 +10,7 @@ from unwritten.cli import console, options
 from unwritten.errors import InputError
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.files
 @options.output("Save the model here.", "MODEL")
 @options.learning
@@ -22,8 +22,11 @@ def learn(
     """Learn the rules behind past solutions, and print them with their evidence."""
     from unwritten.api.learning import lesson
     from unwritten.formats.files import write_whole
+    from unwritten.formats.model_file import require_model_path
 
     inputs = options.require_outputs([output, html], [*files, *typed["data"], typed["keep"]])
+    if output:
+        require_model_path(output)
     with console.progress("Learning") as progress:
         learned = lesson(files, options.given(typed) | {"progress": progress})
     if output:
@@ -34,7 +37,7 @@ def learn(
     console.notes(learned.model.notes)
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.files
 @options.label
 @options.reading
@@ -46,7 +49,7 @@ def read(files: tuple[str, ...], as_json: bool, **typed: Any) -> None:
     console.report(reading.read(files, **options.given(typed)), as_json)
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.files
 @click.option(
     "--against",

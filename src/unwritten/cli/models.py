@@ -10,7 +10,7 @@ import click
 from unwritten.cli import console, options
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.model
 @options.html
 @options.as_json
@@ -35,7 +35,7 @@ def _pairs(convert: Callable[[str], Any]) -> Callable[..., dict[str, Any]]:
     return parse
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.model
 @options.output("Save the changed model here.", "MODEL2", required=True)
 @options.many("--drop", "N", "Drop the rule or preference with this number.")
@@ -82,7 +82,7 @@ def edit(model_file: str, output: str, as_json: bool, **typed: Any) -> None:
     console.report(model, as_json)
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.model
 @click.option(
     "--to",

@@ -14,12 +14,37 @@ Decorator: TypeAlias = Callable[[Any], Any]
 
 
 def together(*decorators: Decorator) -> Callable[[F], F]:
-    def decorate(command: F) -> F:
+    def decorate(function: F) -> F:
         for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
+            function = decorator(function)
+        return function
 
     return decorate
+
+
+def section(title: str, *decorators: Decorator) -> Callable[[F], F]:
+    """Options that `--help` lists under a heading of their own."""
+
+    def decorate(function: Any) -> Any:
+        before = len(getattr(function, "__click_params__", ()))
+        for option in together(*decorators)(function).__click_params__[before:]:
+            vars(option).setdefault("section", title)
+        return function
+
+    return decorate
+
+
+class Command(click.Command):
+    """A command whose `--help` lists its options by section."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+                sections.setdefault(getattr(option, "section", "Options"), []).append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records, col_max=24)
 
 
 def many(name: str, metavar: str, text: str) -> Decorator:
@@ -66,7 +91,8 @@ seed = click.option(
     help="The same seed gives the same result.",
 )
 
-reading = together(
+reading = section(
+    "Reading spreadsheets",
     many("--data", "FILE", "A side table, whose first column names people or codes."),
     many("--sheet", "NAME", "The sheet to read."),
     click.option("--range", metavar="B3:AG22", help="The cells to read."),
@@ -90,14 +116,35 @@ reading = together(
     click.option("--first-round", metavar="TEXT", help="How to write rounds: 'Matchday 1'."),
 )
 
-label = together(
+_RECORDS = "Labelled rows"
+
+label = section(
+    _RECORDS,
     click.option(
         "--label",
         metavar="COLUMN[=GOOD]",
         help="Each row is an example, and this column says whether it is good.",
     ),
-    many("--columns", "A,B,C", "With --label: the columns to learn from (all but identifiers)."),
-    many("--ignore", "A,B,C", "With --label: columns to leave out."),
+    many("--columns", "A,B,C", "The columns to learn from (all but identifiers)."),
+    many("--ignore", "A,B,C", "Columns to leave out."),
+)
+
+_programs = section(
+    _RECORDS,
+    click.option(
+        "--method",
+        type=click.Choice(["search", "two-step", "exact"]),
+        help="A search (the default), or one of the LMT paper's two methods.",
+    ),
+    click.option("--planes", type=click.IntRange(0), metavar="N", help="The most hyperplanes."),
+    click.option("--depth", type=click.IntRange(1), metavar="D", help="The most literals a term."),
+    flag("--linear", "Leave out products and ratios of columns."),
+    click.option(
+        "--loss",
+        type=click.Choice(["constant", "hamming"]),
+        help="For two-step and exact: by how much a good row must outscore a bad one.",
+    ),
+    flag("--polynomial", "For two-step: fit the planes through products of their values."),
 )
 
 learning = together(
@@ -120,20 +167,7 @@ learning = together(
         help="Bounds as formulas over sizes and parameters (the default), or as plain numbers.",
     ),
     label,
-    click.option(
-        "--method",
-        type=click.Choice(["search", "two-step", "exact"]),
-        help="With --label: a search (the default), or one of the LMT paper's two methods.",
-    ),
-    click.option("--planes", type=click.IntRange(0), metavar="N", help="The most hyperplanes."),
-    click.option("--depth", type=click.IntRange(1), metavar="D", help="The most literals a term."),
-    flag("--linear", "Leave out products and ratios of columns."),
-    click.option(
-        "--loss",
-        type=click.Choice(["constant", "hamming"]),
-        help="For two-step and exact: by how much a good row must outscore a bad one.",
-    ),
-    flag("--polynomial", "For two-step: fit the planes through products of their values."),
+    _programs,
     seed,
     reading,
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -19,7 +20,7 @@ _EXITS = {"solved": Exit.DONE, "infeasible": Exit.INVALID, "timeout": Exit.TIMEO
 _RESERVE_SHARE, _RESERVE_SECONDS = 0.1, 1.5
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.model
 @options.files
 @options.output("Write a copy of the spreadsheet with the offending cells marked.", "FILE.xlsx")
@@ -71,14 +72,15 @@ _searching = options.together(
 )
 
 
-_period = options.together(
+_period = options.section(
+    "A new schedule in FILE's layout",
     options.flag("--next", "Plan the period after FILE's, in its layout."),
     click.option("--period", metavar="WHEN", help="Plan 2027-04, or 2027-04-05..2027-05-02."),
     click.option("--people", metavar="A,B,C|FILE", help="Plan for these people."),
 )
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("file")
 @options.output("Write the blank roster here.", "OUT", required=True)
 @_period
@@ -95,7 +97,7 @@ def template(file: str, output: str, as_json: bool, **typed: Any) -> None:
     console.note(f"Wrote {written}.")
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.model
 @click.argument("file", required=False)
 @options.output("Write the answers here, in FILE's layout. Without it they are printed.", "OUT")
@@ -117,7 +119,7 @@ def solve(**typed: Any) -> Exit:
     return _answer("solve", **typed)
 
 
-@click.command()
+@click.command(cls=options.Command)
 @options.model
 @click.argument("file")
 @options.output("Write the repaired file here. Without it the changes are only listed.", "OUT")
@@ -142,9 +144,12 @@ def _answer(
 
     from unwritten.api.model import load
     from unwritten.formats.files import write_whole
+    from unwritten.formats.instances.writing import require_json
 
     sources = [model_file, file, *map(typed.get, ("after", "people", "teams")), *typed["data"]]
     inputs = options.require_outputs([output, html], sources)
+    if output and file and file.lower().endswith(".json"):
+        require_json(file, Path(output).suffix)
     search = getattr(load(model_file), method)
     with console.progress("Searching"):
         left = max(deadline - time.monotonic(), 1e-3)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import zlib
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeAlias
@@ -11,6 +12,7 @@ from msgspec import Struct
 
 from unwritten.errors import InputError, RuleError, TooLargeError
 from unwritten.formats.files import FilePath
+from unwritten.formats.instances.documents import is_document
 from unwritten.formats.json_text import laid_out, plain, read_object, typed
 from unwritten.language.nodes import Node
 from unwritten.language.parser import parse_formula, parse_term
@@ -19,6 +21,8 @@ from unwritten.language.signature import Signature, Symbol
 from unwritten.theory import CellName, Evidence, Preference, Rule, Theory
 
 FORMAT = 1
+
+_EXAMPLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".dzn")
 
 _Groups: TypeAlias = dict[str, tuple[tuple[CellName, ...], ...]]
 
@@ -87,12 +91,22 @@ def to_model_file(theory: Theory) -> bytes:
     return laid_out(msgspec.to_builtins(file, enc_hook=lambda number: number.tolist()))
 
 
+def require_model_path(path: FilePath) -> None:
+    """A model never takes the place of examples, as it would after `learn -o *.json`."""
+    if str(path).lower().endswith(_EXAMPLE_SUFFIXES):
+        raise InputError(f"A model is JSON, and cannot be saved as {path}. Name a .json file.")
+    try:
+        members = read_object(path) if os.path.isfile(path) else {}
+    except InputError:
+        return
+    if is_document(members):
+        raise InputError(f"{path} is an instance file. Choose another name for the model.")
+
+
 def read_model_file(path: FilePath) -> Theory:
     """The theory in a model file. Nothing in the file is ever run."""
     source = str(path)
-    if source.lower().endswith((".csv", ".tsv", ".xlsx", ".xls", ".ods", ".dzn")):
-        raise InputError(f"{source} is not a model. Name the file that `learn -o` wrote first.")
-    members = read_object(path)
+    members = {} if source.lower().endswith(_EXAMPLE_SUFFIXES) else read_object(path)
     if "unwritten" not in members:
         raise InputError(f"{source} is not a model. Name the file that `learn -o` wrote first.")
     version = typed(members["unwritten"], int, f"{source}, the format's version")

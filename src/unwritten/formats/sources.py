@@ -35,18 +35,29 @@ def read(
     listed = as_list(sources)
     if not listed:
         raise InputError("No files or examples were given.")
+    kinds = [_kind(source) for source in listed]
+    if not {"table", "instance"} & set(kinds):
+        _refuse_sheet_options(options, data_is_welcome="dzn" in kinds)
     if theory is not None:
         options = with_remembered(options, theory.reading)
     signature = theory.signature if theory else None
     layout = theory and theory.reading.get("layout")
     records = as_records or options.label is not None or layout == "records"
-    kinds = [_kind(source) for source in listed]
-    if options.data and not {"table", "instance", "dzn"} & set(kinds):
-        raise InputError("--data goes with spreadsheets. Instance files hold their own parameters.")
+    if (options.columns or options.ignore) and not records:
+        raise InputError("--columns and --ignore go with --label, for a table of records.")
     instances: list[Instance] = []
     for kind, run in groupby(zip(kinds, listed, strict=True), key=lambda pair: pair[0]):
         instances += _read(kind, [source for _, source in run], options, signature, records)
     return instances
+
+
+def _refuse_sheet_options(options: ReadOptions, data_is_welcome: bool) -> None:
+    """An option that would have no effect is a misunderstanding."""
+    if options.data and not data_is_welcome:
+        raise InputError("--data goes with spreadsheets. Instance files hold their own parameters.")
+    for name in PER_FILE:
+        if getattr(options, name):
+            raise InputError(f"--{name} goes with spreadsheets, and none was given.")
 
 
 def as_list(sources: Any) -> list[Any]:

@@ -44,6 +44,9 @@ def _bare(statement: Statement, known: Signature) -> Instance:
     source = statement.source
     if not statement.variables:
         raise InputError(f'{source} has neither "variables" nor examples to infer them from.')
+    for name in (*statement.variables, *statement.parameters, *statement.groups):
+        if not name.strip():
+            raise InputError(f"{source}: each variable, parameter and group needs a name.")
     # Cells are numbered through the variables, so every file takes them in one order.
     order = {symbol.name: k for k, symbol in enumerate(known.variables)}
     names = sorted(statement.variables, key=lambda name: order.get(name, len(order)))

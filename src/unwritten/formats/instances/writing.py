@@ -26,8 +26,7 @@ class JsonOrigin:
         return None
 
     def write(self, answers: Examples, suffix: str) -> list[bytes]:
-        if suffix.lower() not in (".json", ""):
-            raise InputError(f"Answers to {self.instance.source} are JSON. Name a .json file.")
+        require_json(self.instance.source, suffix)
         solutions = _nested(self.instance, answers)
         for variable in self.instance.variables:
             declared = self.statement.variables[variable.name].values
@@ -37,6 +36,11 @@ class JsonOrigin:
                     values = np.asarray(spelled(solution[variable.name]))
                     solution[variable.name] = values.tolist()
         return [laid_out({**(self.statement.frame or {}), "solutions": solutions})]
+
+
+def require_json(source: str, suffix: str) -> None:
+    if suffix.lower() not in (".json", ""):
+        raise InputError(f"Answers to {source} are JSON. Name a .json file.")
 
 
 def to_document(instance: Instance) -> dict[str, Any]:
