@@ -60,6 +60,11 @@ all(shift[n, d] == "off" or shift[n, d + 1] != "off" or shift[n, d + 2] == "off"
 all(shift[n, d] != "N" or shift[n, d + 1] != "off" or shift[n, d + 2] != "E" for n in nurse
     for d in range(len(day) - 2))
 > No nurse has N, then a day off, then E.
+all(shift[n, d] != "N" or shift[n, d + 1] == "off" or shift[n, d + 2] == "off" for n in nurse
+    for d in range(len(day) - 2))
+> No nurse has N, then 2 working days.
+all(count(any(shift[n, d] == v for n in nurse) for v in values(shift)) == 3 for d in day)
+> Each day has exactly 3 different shifts, off included.
 all(count(shift[n, d] == "N" for n in nurse) == 1 for d in day)
 > Each day has exactly 1 nurse on N.
 all(count(shift[n, d] == "E" for n in nurse) >= 3 for d in day if weekday[d] not in ("Sat", "Sun"))
@@ -90,7 +95,7 @@ all(shortest_run(shift[n, d] == "off" for d in day) >= least[n] for n in nurse)
 all(least[n] <= sum(hours[shift[n, d]] for d in day) <= most[n] for n in nurse)
 > Each nurse's hours add up to between their least and their most.
 all(shift[n, d] != "N" for n in nurse for d in day if grade[n] == "junior" and weekday[d] == "Fri")
-> No nurse whose grade is junior works N on Fridays.
+> No nurse whose grade is junior works N on a Friday.
 count(shift[n, d] == "N" and shift[n, d + 1] == "off" for n in nurse for d in range(len(day) - 1))
 > The number of times that a nurse is off the day after N.
 count(any(shift[n, d] != "off" for d in day if week[d] == w and weekday[d] in ("Sat", "Sun"))
@@ -109,6 +114,8 @@ all(count(person[d, r] == p for d in day) <= 4 for r in role for p in values(per
 > For each role, each person appears at most 4 times.
 all(person[d, r] != person[d + 1, s] for d in range(len(day) - 1) for r in role for s in role)
 > No person on one day appears again on the next.
+all(person[d, r] != person[d + 1, r] for r in role for d in range(len(day) - 1))
+> For each role, no person appears on two consecutive days.
 """,
     LEAGUE: """
 all(match[r, t, t] == 0 for r in round for t in team)
@@ -124,16 +131,26 @@ all(longest_run(any(match[r, t, u] == 1 for u in team) for r in round) <= 2 for 
 > No team plays at home more than 2 rounds running.
 all(count(any(match[r, u, t] == 1 for u in team) == any(match[r + 1, u, t] == 1 for u in team)
     for r in range(len(round) - 1)) <= 3 for t in team)
-> No team has more than 3 breaks, where it is away in both or neither of two rounds running.
+> No team has more than 3 breaks (two rounds running that are both away, or both not).
+all(any(match[r, u, t] == 1 for u in team) + any(match[r + 1, u, t] == 1 for u in team) >= 1
+    for t in team for r in range(len(round) - 1))
+> No team goes 2 rounds running without being away.
 """,
     PUZZLE: """
 all(alldifferent(grid[i, j] for j in columns(grid)) for i in rows(grid))
 > In each row, all values of grid differ.
 all(alldifferent(grid[i, j] for i in range(s, s + limit) for j in range(t, t + limit))
     for s in range(0, len(grid), limit) for t in range(0, len(columns(grid)), limit))
-> In each limit by limit block, all values of grid differ.
+> In each block of limit by limit cells, all values of grid differ.
 sum(grid[i, len(columns(grid)) - i - 1] for i in rows(grid)) == limit
 > On the anti-diagonal, the values of grid add up to limit.
+all(sum(grid[i, j] for j in columns(grid)) == len(grid) * (highest(grid) + 1) // 2
+    for i in rows(grid))
+> In each row, the values of grid add up to n * (m + 1) / 2 (rounded down), where n is the number of
+    rows of grid and m is the highest possible value of grid.
+all(grid[i, j] + grid[i, j + 1] + grid[i, j + 2] >= 1 for i in rows(grid)
+    for j in range(len(columns(grid)) - 2))
+> In each row, in any 3 adjacent columns, the values of grid add up to at least 1.
 alldifferent(x[i] - i for i in indices(x))
 > All values of x[i] - i differ.
 alldifferent(x[j] - x[i] for i in indices(x) for j in range(i + 1, len(x)))

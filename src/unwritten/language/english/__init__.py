@@ -11,8 +11,8 @@ from collections.abc import Callable
 from unwritten.language.english import comparisons, costs, leagues, schedules, tensors
 from unwritten.language.english.claims import Claim, Unsaid
 from unwritten.language.english.literal import Literal
-from unwritten.language.english.shapes import in_logic
-from unwritten.language.english.words import sentence
+from unwritten.language.english.shapes import in_logic, with_letters, with_windows
+from unwritten.language.english.words import listed, sentence
 from unwritten.language.nodes import Node
 from unwritten.language.signature import Signature
 from unwritten.language.trees import is_formula
@@ -25,11 +25,12 @@ _MEASURES = (costs.measure, tensors.measure)
 
 def to_english(node: Node, signature: Signature) -> str:
     """One sentence for a formula; for any other term, what it measures."""
-    node = in_logic(node)
+    node, letters = with_letters(with_windows(in_logic(node)))
     said = (_said(idiom, node, signature) for idiom in (_RULES if is_formula(node) else _MEASURES))
-    return sentence(
-        next(filter(None, said), None) or Literal(signature, node).whole(node), signature
-    )
+    literal = Literal(signature, node)
+    words = next(filter(None, said), None) or literal.whole(node)
+    legend = listed(f"{letter} is {literal.term(meant)}" for meant, letter in letters.items())
+    return sentence(f"{words}, where {legend}" if legend else words, signature)
 
 
 def _said(idiom: Callable[[Claim], str], node: Node, signature: Signature) -> str | None:

@@ -92,6 +92,10 @@ def _plainly(claim: Claim, pair: Pair) -> str | None:
             view, forward = found
             if is_formula(view):
                 return None
+            noun = claim.signature[view.name].noun if isinstance(view, Var) else None
+            if relation == "!=" and noun and pair.noun:
+                two = f"{preposition(pair.noun)} two {pair.of(plural(pair.noun))}"
+                return f"no {noun} appears {two}"
             if relation in ("==", "!="):
                 verb = "are equal" if relation == "==" else "differ"
                 return f"{_values(claim, pair, view, 'any two')} {verb}"

@@ -118,7 +118,9 @@ class Survey:
         sides = [extent.side for extent in extents if extent.side and not extent.filtered]
         if len(sides) == 2 == len(extents) and bool(extents[0].unit) == bool(extents[1].unit):
             size = " by ".join(sides)
-            return shared, f"in each {size} block" if extents[0].unit else f"in any {size} window"
+            which, part = ("each", "block") if extents[0].unit else ("any", "window")
+            shape = f"{size} {part}" if size[0].isdigit() else f"{part} of {size} cells"
+            return shared, f"in {which} {shape}"
         each = [extent for extent in extents if extent.kind == "each"]
         singly = each and f"{preposition(each[0].noun)} each {listed(e.each[5:] for e in each)}"
         return shared, singly or "", *(e.place for e in extents if e.kind != "each")

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from unwritten.language.build import ONE, ZERO, minus
 from unwritten.language.english.claims import Claim, Loops, Unsaid
 from unwritten.language.english.extents import Extent, Survey
 from unwritten.language.english.shapes import difference
 from unwritten.language.english.states import state_of
-from unwritten.language.english.words import counted, indefinite, preposition
-from unwritten.language.nodes import (
-    Const,
-    Index,
-    Node,
-)
+from unwritten.language.english.words import counted, indefinite, plural, preposition
+from unwritten.language.nodes import Const, Index, Node
 
 
 class Pattern:
@@ -62,12 +59,12 @@ class Pattern:
         since = f", starting {self.start}" if self.start else ""
         if not self.reach:
             return f"{first.verb} {self.start}"
+        if self.is_run and first.resting:
+            return f"has {run.replace(' running', ' off running')}{since}"
+        if self.is_run and first.denied and not first.at_work:
+            return f"goes {run} without being {first.opposite.adjective}{since}"
         if self.is_run:
-            return (
-                f"has {run.replace(' running', ' off running')}{since}"
-                if first.resting
-                else f"{first.verb} {run}{since}"
-            )
+            return f"{first.verb} {run}{since}"
         if len(self.states) == 2:
             return f"{last.verb} {self.after}"
         if self.reach == 2 and not since and last.at(first) == first:
@@ -78,5 +75,10 @@ class Pattern:
                     f"has {single} off" if middle.resting else f"{middle.verb} {single} on its own"
                 )
         steps = (self.states.get(k) for k in range(self.reach + 1))
-        things = [step.one if step else f"any {unit}" for step in steps]
+        things = []
+        for state, same in groupby(step and step.at(first) for step in steps):
+            if (length := len(list(same))) > 1:
+                things.append(f"{length} {state.many}" if state else f"any {length} {plural(unit)}")
+            else:
+                things.append(state.one if state else f"any {unit}")
         return f"has {', then '.join(things)}{since}"

@@ -10,7 +10,7 @@ from unwritten.language.english.extents import Extent, Survey
 from unwritten.language.english.patterns import Pattern
 from unwritten.language.english.shapes import values_owner
 from unwritten.language.english.states import State, Venue, is_state, off_label, on_roster, state_of
-from unwritten.language.english.words import WEEKEND, plural, preposition
+from unwritten.language.english.words import WEEKEND, indefinite, plural, preposition
 from unwritten.language.nodes import (
     Among,
     Compare,
@@ -58,7 +58,7 @@ def _never(state: State, who: Extent, when: Extent) -> str:
         raise Unsaid
     place = when.place if when.kind == "one" else ""
     if when.filtered:
-        place = f"{preposition(when.noun)} {when.many}"
+        place = f"{preposition(when.noun)} {indefinite(when.one)}"
     return f"{_subject(who, none=True)} {state.verb} {place}"
 
 
@@ -98,10 +98,11 @@ def _bounded(claim: Claim, fold: Node, bound: Bound) -> str:
             subject, bound, pattern = _repeated(claim, (one, other), Loops(fold), bound)
             state = pattern.first
             if pattern.is_run and not pattern.when.filtered:
-                both = f"{state.adjective} {preposition(state.unit)} both or neither"
-                both += f" of two {plural(state.unit)} running"
+                two = f"two {plural(state.unit)} running"
                 if isinstance(state, Venue):
-                    return f"{subject} has {claim.quantity(bound, 'break')}, where it is {both}"
+                    meaning = f"{two} that are both {state.where}, or both not"
+                    return f"{subject} has {claim.quantity(bound, 'break')} ({meaning})"
+                both = f"{state.adjective} {preposition(state.unit)} both or neither of {two}"
                 return f"{subject} is {both} {claim.times(bound)}"
         case Fold("sum", body):
             state = state_of(body, claim)
@@ -163,10 +164,13 @@ def _reached(claim: Claim, inner: Fold, fold: Fold, index: str, bound: Bound) ->
             values_owner(fold.loops[0]),
         ):
             who, when = on_roster(claim, cell).extents(claim, Loops(inner))
-            subject, bound = _limited(who, bound)
+            if who.kind == "all" and when.kind == "each" and not who.filtered:
+                subject, place = when.each, ""
+            else:
+                (subject, bound), place = _limited(who, bound), when.place
             off = off_label(claim.signature[name])
             kinds = claim.quantity(bound, f"different {name}")
-            return f"{subject} has {kinds} {when.place}{f', {off} included' if off else ''}"
+            return f"{subject} has {kinds} {place}{f', {off} included' if off else ''}"
     claim.loops[index] = fold.loops[0]
     state = state_of(inner.body, claim)
     who, when = state.extents(claim, Loops(inner))
@@ -181,7 +185,7 @@ def _reached(claim: Claim, inner: Fold, fold: Fold, index: str, bound: Bound) ->
 def _forbidden(claim: Claim, pattern: Pattern) -> str:
     who = Survey(claim).extent(*pattern.first.who, pattern.first.owner)
     last = pattern.last
-    if len(pattern.states) == 2 and last.denied and not last.at_work:
+    if len(pattern.states) == 2 and last.denied and not (last.at_work or pattern.is_run):
         return f"{pattern.after}, {_subject(who)} {last.opposite.verb}"
     if who.kind != "each":
         raise Unsaid

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
+from itertools import count, product
 from operator import eq, ge, gt, le, lt, ne
 
-from unwritten.language.build import ONE, conjunction, disjunction, negation, over_values
+from unwritten.language.build import ONE, conjunction, disjunction, negation, over_values, plus
 from unwritten.language.nodes import (
     Arithmetic,
     Compare,
@@ -24,7 +24,14 @@ from unwritten.language.nodes import (
     Var,
 )
 from unwritten.language.signature import Signature
-from unwritten.language.trees import descendants, is_fixed, is_formula, rebuild
+from unwritten.language.trees import (
+    descendants,
+    fresh_index,
+    is_fixed,
+    is_formula,
+    rebuild,
+    substitute,
+)
 
 _RELATIONS = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
@@ -120,3 +127,49 @@ def in_logic(node: Node) -> Node:
                 pairs = sorted(zip(failing[0], flags, strict=True), key=lambda pair: -pair[0])
                 return disjunction(in_logic(negation(f)) if true else f for true, (_, f) in pairs)
     return node
+
+
+def with_windows(node: Node) -> Node:
+    """With `x[i] + x[i + 1] + x[i + 2]` as one sum over a window that starts at `i`."""
+    match node:
+        case Arithmetic("+", Arithmetic("+"), Var()):
+            first, *others = (term if sign > 0 else ONE for sign, term in summands(node))
+            at = first.at if isinstance(first, Var) else ()
+            for start in (index for index in at if isinstance(index, Index)):
+                moved = (substitute(first, {start.name: plus(start, k)}) for k in count(1))
+                if all(map(eq, others, moved)):
+                    inner = Index(fresh_index("within", node))
+                    window = Loop(inner.name, start, plus(start, len(others) + 1))
+                    return Fold("sum", substitute(first, {start.name: inner}), (window,))
+            return node
+    return rebuild(node, with_windows)
+
+
+def with_letters(root: Node) -> tuple[Node, dict[Node, str]]:
+    """Phrases make a product or a quotient hard to read, so in a bound they become letters."""
+    letters: dict[Node, str] = {}
+
+    def lettered(node: Node) -> Node:
+        if not isinstance(node, Size | Extreme):
+            return rebuild(node, lettered)
+        stem = "nmpq"[len(letters) % 4]
+        name = fresh_index(stem, root, *map(Index, letters.values()))
+        return Index(letters.setdefault(node, name))
+
+    def in_bounds(node: Node) -> Node:
+        if is_fixed(node):
+            return node
+        if not isinstance(node, Compare):
+            return rebuild(node, in_bounds)
+        return rebuild(node, lambda side: lettered(side) if _is_wordy(side) else in_bounds(side))
+
+    return in_bounds(root), letters
+
+
+def _is_wordy(bound: Node) -> bool:
+    below = list(descendants(bound))
+    phrases = sum(isinstance(node, Size | Extreme) for node in below)
+    operators = [node.operator for node in below if isinstance(node, Arithmetic)]
+    if not is_fixed(bound) or any(isinstance(node, Fold) for node in below):
+        return False
+    return bool({*operators} - {"+", "-"}) and phrases > 0 and phrases + len(operators) > 2
