@@ -65,6 +65,7 @@ def _without_gaps(records: Records, options: ProgramOptions) -> tuple[Records, l
     """The complete rows. A column with many gaps goes instead of its rows, unless it matters."""
     gaps, notes = records.gaps, []
     columns: Mask = np.asarray(~gaps.all(axis=0))
+    holed: Mask = np.asarray(gaps.any(axis=0))
     if gaps[:, columns].any(axis=1).mean() > SPARE_ROWS:
         stated = records.take(np.ones(len(gaps), dtype=bool), columns)
         columns[columns] = ~stated.gaps.any(axis=0) | _telling(stated, options)
@@ -74,14 +75,14 @@ def _without_gaps(records: Records, options: ProgramOptions) -> tuple[Records, l
     rows: Mask = np.asarray(~gaps[:, columns].any(axis=1))
     if not rows.any() or not columns.any():
         raise InputError(
-            f"Too many cells are empty to learn from, in {records.columns_called(np.asarray(gaps.any(axis=0)))}. "
+            f"Too many cells are empty to learn from, in {records.columns_called(holed)}. "
             "Fill them in, or leave out a column with --ignore."
         )
     if not rows.all():
         names = listed_briefly([records.names[row] for row in np.flatnonzero(~rows)])
         notes.append(
             f"Left out {counted(int((~rows).sum()), 'row')} with an empty or open cell in "
-            f"{records.columns_called(gaps.any(axis=0) & columns)}: {names}."
+            f"{records.columns_called(holed & columns)}: {names}."
         )
     return records.take(rows, columns), notes
 
