@@ -17,7 +17,7 @@ from unwritten.language.nodes import Operator, Relation
 from unwritten.solving.algebra import RELATIONS, Algebra, Connective, End, Known, is_known
 from unwritten.solving.drafts import choices, examples_of, given_of, keeping
 from unwritten.solving.fractions import Exact, exact, whole_multiples
-from unwritten.solving.unroll import unroll, unroll_rule
+from unwritten.solving.unroll import require_room_for, unroll, unroll_rule
 from unwritten.theory import Theory
 
 
@@ -29,6 +29,7 @@ def to_cpmpy(theory: Theory, instance: Instance) -> tuple[Any, dict[str, Any]]:
     """
     instance = bind(theory, instance)
     require_whole(instance)
+    require_room_for(theory, instance)
     variables = {variable.name: _declared(variable) for variable in instance.variables}
     algebra = _Cpmpy([cell for tensor in variables.values() for cell in cells_in(tensor)])
     model = cp.Model(_domains(instance, algebra.cells))

@@ -13,12 +13,9 @@ from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance
 from unwritten.data.naming import cell_name, shown_value
 from unwritten.errors import InputError, UnwrittenError
-from unwritten.evaluation.binding import bind, blaming
-from unwritten.evaluation.scope import Scope
+from unwritten.evaluation.binding import bind
 from unwritten.evaluation.verdicts import Verdicts
 from unwritten.evaluation.wording import counted, listed_briefly
-from unwritten.language.runs import spell_out_runs
-from unwritten.solving.algebra import require_room
 from unwritten.solving.boundary import boundary_of
 from unwritten.solving.clock import OutOfTimeError, share_of
 from unwritten.solving.completion import Completion
@@ -28,7 +25,7 @@ from unwritten.solving.outcome import Change, Outcome, SolveOptions
 from unwritten.solving.sat.formulation import Answer, Column, Formulation
 from unwritten.solving.sat.search import Searcher
 from unwritten.solving.sat.terms import Value
-from unwritten.solving.unroll import terms_in
+from unwritten.solving.unroll import require_room_for
 from unwritten.solving.variety import Variety
 from unwritten.theory import Theory
 
@@ -70,21 +67,12 @@ class _Session:
                 f"There is no variable {name}. There are: {', '.join(instance.named)}."
             )
         self.aimed = [] if name is None else instance.cells_of(name).ravel().tolist()
-        self._require_room()
+        require_room_for(theory, instance)
         self.searcher = Searcher(options.seed, options.solver, options.executor)
         self.choices = choices(instance)
         formulas = [rule.formula for rule in (*theory.rules, *theory.habits)]
         self.boundary = boundary_of(instance, options.after, formulas) if options.after else None
         self.notes = list(self.boundary.notes) if self.boundary else []
-
-    def _require_room(self) -> None:
-        theory, terms = self.theory, 0
-        sentences = {f"rule {k + 1}": rule.formula for k, rule in enumerate(theory.rules)}
-        sentences |= {f"preference {k + 1}": p.term for k, p in enumerate(theory.preferences)}
-        for name, sentence in sentences.items():
-            with blaming(self.instance, name):
-                terms += terms_in(spell_out_runs(sentence), Scope(self.instance))
-                require_room(terms)
 
     def solve(self) -> Outcome:
         options, drafts = self.options, self._drafts()
@@ -224,11 +212,8 @@ class _Session:
             yield f"No cell is open, so there was nothing to decide.{hint}"
         elif found < self.options.n:
             few = counted(found, "solution")
-            yield (
-                f"There is no more than {few}."
-                if variety.exhausted
-                else f"Time ran out after {few}."
-            )
+            only = f"There {'is' if found == 1 else 'are'} only {few}."
+            yield only if variety.exhausted else f"Time ran out after {few}."
         if found > 1 and variety.close:
             yield "Some solutions are much alike: none that differ more were found."
         if not completion.proven:

@@ -10,6 +10,7 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.data.instance import Instance
 from unwritten.errors import RuleError
+from unwritten.evaluation.binding import blaming
 from unwritten.evaluation.intervals import span
 from unwritten.evaluation.places import claims
 from unwritten.evaluation.scope import Scope
@@ -37,9 +38,8 @@ from unwritten.language.nodes import (
 )
 from unwritten.language.runs import spell_out_runs
 from unwritten.language.trees import children, is_fixed
-from unwritten.solving.algebra import Algebra, Known, is_known
-
-__all__ = ["Algebra", "Known", "is_known", "terms_in", "unroll", "unroll_rows", "unroll_rule"]
+from unwritten.solving.algebra import Algebra, Known, is_known, require_room
+from unwritten.theory import Theory
 
 T = TypeVar("T")
 
@@ -62,6 +62,17 @@ def unroll_rows(
 ) -> list[T | Known]:
     """A sentence without runs, in each row of a scope. `cell` stands in for the algebra's own."""
     return _Walk(algebra, cell or algebra.cell).rows(node, scope)
+
+
+def require_room_for(theory: Theory, instance: Instance) -> None:
+    """Refuse a theory that is too large on this instance, before any of it is written out."""
+    sentences = {f"rule {k + 1}": rule.formula for k, rule in enumerate(theory.rules)}
+    sentences |= {f"preference {k + 1}": p.term for k, p in enumerate(theory.preferences)}
+    terms = 0
+    for name, sentence in sentences.items():
+        with blaming(instance, name):
+            terms += terms_in(spell_out_runs(sentence), Scope(instance))
+            require_room(terms)
 
 
 def terms_in(node: Node, scope: Scope) -> int:

@@ -10,7 +10,8 @@ from unwritten.solving.sat.flat import Assignment, Part
 
 _LEAN = "num_workers:1 symmetry_level:0 cp_model_probing_level:0 "
 _SHUFFLED = "permute_variable_randomly:true permute_presolve_constraint_order:true "
-_BRIEFLY = "max_presolve_iterations:1 keep_all_feasible_solutions_in_presolve:true "
+_ONCE = "max_presolve_iterations:1 "
+_BRIEFLY = _ONCE + "keep_all_feasible_solutions_in_presolve:true "
 
 PLAIN = _LEAN + "cp_model_presolve:false linearization_level:0 use_sat_inprocessing:false "
 QUICK = PLAIN + "preferred_variable_order:IN_RANDOM_ORDER "
@@ -24,8 +25,8 @@ COUNTING = PLAIN.replace("linearization_level:0", "linearization_level:1") + (
 )
 """The linear relaxation: it sees at once when there is more work than hands."""
 CLAUSES = _LEAN + _SHUFFLED + _BRIEFLY + "linearization_level:0 "
-LINEAR = _LEAN + "max_presolve_iterations:1 linearization_level:2 "
-CORES = _LEAN + "max_presolve_iterations:1 optimize_with_core:true linearization_level:0 "
+LINEAR = _LEAN + _SHUFFLED + _ONCE + "linearization_level:2 "
+CORES = _LEAN + _SHUFFLED + _ONCE + "optimize_with_core:true linearization_level:0 "
 
 PIECEWISE = (Attempt(CORES, 0.02), Attempt(PLAIN, 0.02), Attempt(LINEAR, 0.04))
 """For the best solution of a small piece."""
