@@ -37,11 +37,26 @@ def test_each_kind_of_column(written):
         CLEAN.replace("1000.5", '"1,000.5"'),
         CLEAN.replace(",1\n", ",TRUE\n").replace(",0\n", ", False\n").replace("good", " Good"),
         CLEAN.replace(",no,,", ",NO ,,"),
+        CLEAN.replace("good\n", "good\nmm,-,,,\n"),
+        CLEAN + "Total,36,,,2\nMean,12,,,0.67\n",
+        f"```csv\n{CLEAN}```\n",
         CLEAN.replace(".5,", ".5 mm,").replace(".25,", ".25 mm,"),
     ],
 )
 def test_untidy_files_read_like_the_clean_one(written, text):
     assert contents(written(text, "untidy.csv")) == contents(written(CLEAN))
+
+
+@pytest.mark.parametrize("spelling", ["-1.5", "(1.5)", "1.5-"])
+def test_negative_numbers(written, spelling):
+    assert contents(written(CLEAN.replace("1.5", spelling)))[0][1]["width"] == -1.5
+
+
+def test_skipped_rows_are_named(written):
+    table = written(CLEAN.replace("good\n", "good\nmm,,,,\n") + "Total,36,,,2\n")
+    notes = "\n".join(unwritten.read(table, label="good=1")[0].notes)
+    assert "as units: row 2" in notes
+    assert "as totals: row 6" in notes
 
 
 def test_csv_workbook_and_frame_agree(tmp_path):
@@ -97,6 +112,7 @@ NUMBERS = "x,good\n" + "".join(f"{k}.5,{k % 2}\n" for k in range(12))
         (CLEAN.replace("2.25", "inf"), "good", "cell A3 holds inf.*finite"),
         (CLEAN.replace("2.25", "#DIV/0!"), "good", "cell A3 holds #DIV/0!"),
         (NUMBERS + "1.5.2,1\n", "good", "cell A14 holds 1.5.2"),
+        (NUMBERS + "<0.5,1\n" * 20, "good", "cell A14 holds <0.5"),
         (CLEAN.replace("bolts", "Width"), "good", 'columns A and B are both called "Width"'),
         ("x,good\n", "good", "no rows under its header"),
         ("good\n1\n0\n", "good", "no column to learn from"),

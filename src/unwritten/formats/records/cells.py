@@ -11,19 +11,19 @@ import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.errors import InputError
-from unwritten.formats.records.layout import Layout
-from unwritten.formats.tables import OPEN, Broken, Cell, key_of, text_of
+from unwritten.formats.records.layout import MISSING, Layout
+from unwritten.formats.tables import Broken, Cell, key_of, text_of
 
 TRUTHS = {
     **dict.fromkeys(("1", "yes", "y", "true", "t", "ja", "oui", "wahr", "vrai"), True),
     **dict.fromkeys(("0", "no", "n", "false", "f", "nein", "non", "falsch", "faux"), False),
 }
-MISSING = frozenset({"", OPEN, "na", "n/a", "n.a.", "nan", "null", "none", "-", "--", "."})
-"""Where a number or a truth value is expected, these say that there is none."""
 
 _INFINITE = re.compile(r"[+-]?(?:inf|infinity|∞|[\d.]+e\+?\d{3,})")
 _PLAIN = re.compile(r"(?:-?\d{1,15}(?:\.\d{1,30})?(?:[eE][+-]?\d\d?)?\n)*+", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"(?:-?(?:[1-9]\d{0,2}\.\d{3}|\d+)\n)*+", re.ASCII)
+_OWED = re.compile(r"^\((.*\d.*)\)$|^(.*\d)-$")
+"""A negative number as accounts write it."""
 _WITH_UNIT = re.compile(r"([+-]?)([$€£¥]?) ?([+-]?\d[\d.,' ]*?) ?(%|[$€£¥]|(?<= )\D{1,8})?")
 
 
@@ -64,11 +64,11 @@ class Cells:
         return "." not in text or not _MAYBE_THOUSANDS.fullmatch(text)
 
     def _less_a_unit(self, found: Array) -> Array:
-        """The numbers, with those like `12 mm`, `$5` or `40%` if they all have the same unit."""
+        """The numbers, with those like `12 mm`, `($5)` or `40%` if they all have the same unit."""
         parts = {
             record: match
             for record in np.flatnonzero(np.isnan(found)).tolist()
-            if (match := _WITH_UNIT.fullmatch(text_of(self.raw[record])))
+            if (match := _WITH_UNIT.fullmatch(_OWED.sub(r"-\1\2", text_of(self.raw[record]))))
         }
         units = {(match[2], match[4]) for match in parts.values()}
         if len(units) != 1:

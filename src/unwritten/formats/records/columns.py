@@ -11,7 +11,8 @@ import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.data.instance import Variable
-from unwritten.formats.records.cells import MISSING, TRUTHS, Cells
+from unwritten.formats.records.cells import TRUTHS, Cells
+from unwritten.formats.records.layout import MISSING
 from unwritten.formats.tables import OPEN, Broken, key_of, text_of
 from unwritten.language.signature import Symbol
 
@@ -67,7 +68,10 @@ def _holds_numbers(parts: Sequence[Cells]) -> bool:
         for part in parts
         for record in part.words
     )
-    return not words or (len(numbers) > words and len(np.unique(numbers)) > FEW_CODES)
+    kinds = np.unique(numbers)
+    measured = np.count_nonzero(kinds % 1)
+    mostly = len(numbers) > words and (len(kinds) > FEW_CODES or 2 * measured > FEW_CODES)
+    return bool(not words or mostly or measured > FEW_CODES)
 
 
 def new_column(name: str, parts: Sequence[Cells]) -> Column:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,13 @@ from unwritten.errors import InputError, TooLargeError
 from unwritten.evaluation.wording import listed_briefly
 from unwritten.formats.tables import OPEN, Cell, Table, area_of, column_letters, key_of, text_of
 
+MISSING = frozenset({"", OPEN, "na", "n/a", "n.a.", "nan", "null", "none", "-", "--", "."})
+"""Where a number or a truth value is expected, these say that there is none."""
+
 _HEADER_WITHIN = 50
+_RULED = re.compile(r"[-=_*~]{3,}|```\w*")
+_FIGURE = re.compile(r"[-+(]?[.,]?\d[\d.,' ]*(?:e[-+]?\d+)?[-)]?")
+_SUMMARY = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|average|mean|mittelwert):?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,19 +67,24 @@ def layout_of(table: Table, wanted: Collection[str], area: str | None) -> Layout
     header = max(top, key=merit)
     named = _named(table, header, filled(header))
     titles = [table.rows[header][c] for c in named.values()]
-    body, remarks = [], []
+    body: list[int] = []
+    skipped: dict[str, list[int]] = {"remarks": [], "units": [], "totals": []}
     for row in rows[rows.index(header) + 1 :]:
         cells = [table.rows[row][c] for c in named.values()]
         if _is_remark(cells):
-            remarks.append(f"row {row + 1}")
+            skipped["remarks"].append(row)
         elif cells != titles and any(map(text_of, cells)):
             body.append(row)
+    while len(body) > 2 and _is_summary(table, body, columns):
+        skipped["totals"].insert(0, body.pop())
+    if _holds_units(table, body, named.values()):
+        skipped["units"].append(body.pop(0))
     nameless = [
         column_letters(c)
         for c in columns
         if c not in named.values() and any(text_of(table.rows[row][c]) for row in body)
     ]
-    return Layout(table, header, named, body, tuple(_notes(table, remarks, nameless)))
+    return Layout(table, header, named, body, tuple(_notes(table, skipped, nameless)))
 
 
 def _named(table: Table, header: int, columns: list[int]) -> dict[str, int]:
@@ -97,11 +109,41 @@ def _is_remark(cells: list[Cell]) -> bool:
     """A line of words alone in a row of a wider table, such as a footnote."""
     if len(cells) < 3 or cells[1] != "" or any(cell != "" for cell in cells[2:]):
         return False
-    return len(text_of(cells[0]).replace(OPEN, "").split()) > 1
+    text = text_of(cells[0]).replace(OPEN, "")
+    return len(text.split()) > 1 or bool(_RULED.fullmatch(text))
 
 
-def _notes(table: Table, remarks: list[str], nameless: list[str]) -> Iterator[str]:
-    if remarks:
-        yield f"{table.source}: skipped as remarks: {listed_briefly(remarks)}."
+def _holds_units(table: Table, body: list[int], columns: Collection[int]) -> bool:
+    """Whether the first row has no number, and its words stand over columns of numbers alone."""
+    if len(body) < 3 or len(columns) < 2:
+        return False
+    first, *below = (table.rows[row] for row in body)
+    stated = [c for c in columns if key_of(first[c]) not in MISSING]
+    return bool(stated) and all(
+        isinstance(first[c], str)
+        and not _is_figure(first[c])
+        and all(_is_figure(row[c]) or key_of(row[c]) in MISSING for row in below)
+        for c in stated
+    )
+
+
+def _is_figure(cell: Cell) -> bool:
+    return bool(_FIGURE.fullmatch(key_of(cell)))
+
+
+def _is_summary(table: Table, body: list[int], columns: range) -> bool:
+    """Whether the last row opens with a word such as "Total" that no record has in that place."""
+    last = table.rows[body[-1]]
+    column = next(c for c in columns if text_of(last[c]))
+    key = key_of(last[column])
+    return bool(_SUMMARY.fullmatch(key)) and all(
+        key_of(table.rows[row][column]) != key for row in body[:-1]
+    )
+
+
+def _notes(table: Table, skipped: dict[str, list[int]], nameless: list[str]) -> Iterator[str]:
+    for kind, rows in skipped.items():
+        if names := [f"row {row + 1}" for row in rows]:
+            yield f"{table.source}: skipped as {kind}: {listed_briefly(names)}."
     if nameless:
         yield f"{table.source}: left out for want of a name: column {listed_briefly(nameless)}."

@@ -10,8 +10,8 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.errors import InputError
 from unwritten.evaluation.wording import listed_briefly
-from unwritten.formats.records.cells import MISSING, TRUTHS, Cells
-from unwritten.formats.records.layout import Layout
+from unwritten.formats.records.cells import TRUTHS, Cells
+from unwritten.formats.records.layout import MISSING, Layout
 from unwritten.formats.tables import OPEN, key_of, text_of
 
 GOOD, BAD, UNSAID = 1, 0, -1
