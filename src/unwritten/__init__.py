@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from unwritten.errors import TooLargeError as TooLargeError
     from unwritten.errors import UnwrittenError as UnwrittenError
 
+__version__ = "0.1.0"
+
 _MODULES = {
     "api.checking": ("Cell", "Check", "Verdict", "Violation"),
     "api.evaluating": ("Evaluation", "evaluate"),

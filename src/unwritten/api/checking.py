@@ -169,14 +169,18 @@ class Verdict(Result):
     def describe(self, most: int | None = 8) -> str:
         """The verdict in words, with at most about `most` items in each list."""
         facts = ["valid" if self.valid else counted(len(self.violations), "violation")]
-        if self._batch.verdicts.theory.threshold is not None and not self.valid:
+        threshold = self._batch.verdicts.theory.threshold
+        if threshold is not None and not self.valid:
             facts = ["not valid"]
-        facts += [f"score {figure(self.score)}"] if self._batch.preferences else []
+        broken = [violation for violation in self.violations if violation.kind != "score"]
+        needed = f" (needs {figure(threshold or 0)})" if len(broken) < len(self.violations) else ""
+        if self._batch.preferences or needed:
+            facts.append(f"score {figure(self.score)}{needed}")
         if self.skipped:
             facts.append(f"{counted(self.skipped, 'place')} skipped for open cells")
         lines = [
             under(heading, [shortened([v.where(most) for v in violations], most, "\n")])
-            for heading, violations in groupby(self.violations, key=lambda v: v.heading)
+            for heading, violations in groupby(broken, key=lambda v: v.heading)
         ]
         terms = [f"{amount:+.6g}  {p.number}: {p.english}" for p, amount in self.terms]
         lines += [shortened(terms, most, "\n")] if terms else []

@@ -10,6 +10,7 @@ from typing import NoReturn
 
 import click
 
+from unwritten import __version__
 from unwritten.cli import console, demo, learning, models, using
 from unwritten.cli.console import Exit
 from unwritten.errors import UnwrittenError
@@ -41,7 +42,7 @@ class _Commands(click.Group):
     epilog="Exit status: 0 done; 1 an example is invalid, or no solution exists; "
     "2 bad input or usage; 3 time ran out with no answer.",
 )
-@click.version_option(package_name="unwritten", prog_name="unwritten")
+@click.version_option(__version__, prog_name="unwritten")
 def unwritten() -> None:
     """Learn the unwritten rules behind past solutions, check new ones and generate more."""
 
