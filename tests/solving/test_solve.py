@@ -120,7 +120,7 @@ def test_out_of_time_is_not_no_solution(seconds):
 
 def test_ctrl_c_stops_the_search(monkeypatch):
     model, instance = beyond_reach()
-    run, once, threads = CpSat.run, threading.Lock(), threading.active_count()
+    run, once, threads = CpSat.run, threading.Lock(), set(threading.enumerate())
 
     def interrupted(engine, attempt, seed, seconds, halt):
         if once.acquire(blocking=False):
@@ -130,7 +130,8 @@ def test_ctrl_c_stops_the_search(monkeypatch):
     monkeypatch.setattr(CpSat, "run", interrupted)
     with pytest.raises(KeyboardInterrupt):
         model.solve(instance, time_limit=1e6)
-    assert threading.active_count() == threads
+    for thread in set(threading.enumerate()) - threads:
+        thread.join()  # A search that was not stopped would go on for days.
 
 
 def test_an_answer_that_the_evaluator_rejects_is_never_returned(monkeypatch):

@@ -281,16 +281,18 @@ class Encoding:
 
     def _division(self, left: int, right: int) -> tuple[int, int]:
         """The quotient and the remainder, which has the sign of the divisor, as in Python."""
-        divisors = self.flat.domains[right]
-        quotient = self.ranging([a // b for a in self.flat.domains[left] for b in divisors])
-        sign = 1 if divisors[0] > 0 else -1
-        remainder = self.ranging([0, sign * (max(map(abs, divisors)) - 1)])
-        product = self._product(quotient, right)
-        meaning = [
-            *self.bound(Linear({product: 1, remainder: 1, left: -1}), "=="),
-            *self.bound(Linear({right: sign, remainder: -sign}), ">"),
-        ]
-        self.flat.definitions[quotient] = self.flat.definitions[remainder] = meaning
+        dividends, divisors = self.flat.domains[left], self.flat.domains[right]
+        # The divisor is never zero, but its variable may have been given a range that holds zero.
+        low, high = divisors[0], divisors[-1]
+        nearest = [b for b in (low, -1, 1, high) if b and low <= b <= high]
+        quotient = self.ranging([a // b for a in dividends for b in nearest])
+        remainder = self.ranging([min(low + 1, 0), max(high - 1, 0)])
+        product, positive = self._product(quotient, right), self.flat.variable()
+        meaning = [*self.bound(Linear({product: 1, remainder: 1, left: -1}), "==")]
+        for sign, when in ((1, (positive,)), (-1, (~positive,))):
+            meaning += self.bound(Linear({remainder: sign}), ">=", when)
+            meaning += self.bound(Linear({right: sign, remainder: -sign}), ">", when)
+        self.flat.definitions.update(dict.fromkeys((quotient, remainder, positive), meaning))
         return quotient, remainder
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
@@ -44,24 +45,30 @@ class Attempt(NamedTuple):
 
 
 class Halt:
-    """Stops one search from another thread. A search in another process runs out its effort."""
+    """Stops searches from another thread. A search in another process runs out its effort."""
 
     def __init__(self) -> None:
         self._called = False
-        self._stop: Callable[[], object] | None = None
+        self._stops: list[Callable[[], object]] = []
 
     def __reduce__(self) -> tuple[type[Halt], tuple[()]]:
         return Halt, ()
 
     def __call__(self) -> None:
         self._called = True
-        if self._stop:
-            self._stop()
-
-    def attach(self, stop: Callable[[], object]) -> None:
-        self._stop = stop
-        if self._called:
+        for stop in [*self._stops]:
             stop()
+
+    @contextmanager
+    def stopping(self, stop: Callable[[], object]) -> Iterator[None]:
+        """While a search runs: how to stop it."""
+        self._stops.append(stop)
+        try:
+            if self._called:
+                stop()
+            yield
+        finally:
+            self._stops.remove(stop)
 
 
 class Engine(Protocol):
@@ -116,8 +123,8 @@ class CpSat:
         parameters.catch_sigint_signal = False
         solver: Any = sat.SolveWrapper()
         solver.set_parameters(parameters)
-        halt.attach(solver.stop_search)
-        response = solver.solve(model)
+        with halt.stopping(solver.stop_search):
+            response = solver.solve(model)
         if response.status == sat.CpSolverStatus.MODEL_INVALID:
             if "overflow" in response.solution_info or "int64" in response.solution_info:
                 raise _too_large()

@@ -26,18 +26,29 @@ class _Lane:
     engine: Engine
     plan: Iterator[Attempt]
     seeds: Random
-    started: deque[tuple[Future[Found], Halt]] = field(default_factory=deque)
+    started: deque[Future[Found]] = field(default_factory=deque)
+    halt: Halt = field(default_factory=Halt)
     spent: bool = False
     wasted: float = 0.0
     found: Found | None = None
 
+    def start(self, executor: Executor, deadline: float) -> list[Future[Found]]:
+        """Set the next attempt going, if there is one."""
+        attempt = next(self.plan, None)
+        if attempt is None:
+            self.spent = True
+            return []
+        seed, until = self.seeds.getrandbits(31), time.time() + deadline - time.monotonic()
+        self.started.append(executor.submit(_attempt, self.engine, attempt, seed, until, self.halt))
+        return [self.started[-1]]
+
     def settle(self, hurried: bool) -> None:
         """Take the first answer in the order of the plan, or when hurried any that is there."""
-        while self.started and self.started[0][0].done() and self.found is None:
-            found = self.started.popleft()[0].result()
+        while self.started and self.started[0].done() and self.found is None:
+            found = self.started.popleft().result()
             self.found = None if found.verdict == "unknown" else found
             self.wasted += found.effort
-        for found in (future.result() for future, _ in self.started if future.done()):
+        for found in (future.result() for future in self.started if future.done()):
             if self.found is None and (found.verdict == "infeasible" or (hurried and found.solved)):
                 self.found = found
         if self.found is None and not self.started and (self.spent or hurried):
@@ -46,10 +57,9 @@ class _Lane:
             self.stop()
 
     def stop(self) -> None:
+        self.halt()
         while self.started:
-            future, halt = self.started.pop()
-            future.cancel()
-            halt()
+            self.started.pop().cancel()
 
 
 class Searcher:
@@ -96,30 +106,19 @@ class Searcher:
         began = time.monotonic()
         while lanes:
             now = time.monotonic()
-            running = [f for lane in lanes for f, _ in lane.started if not f.done()]
+            running = [f for lane in lanes for f in lane.started if not f.done()]
             while len(running) < self.width and now < deadline:
                 waiting = (lane for lane in lanes if not lane.spent)
                 lane = min(waiting, key=lambda lane: len(lane.started), default=None)
                 if lane is None or (lane.started and now < began + _HEAD_START):
                     break
-                attempt = next(lane.plan, None)
-                if attempt is None:
-                    lane.spent = True
-                    continue
-                job = (
-                    lane.engine,
-                    attempt,
-                    lane.seeds.getrandbits(31),
-                    time.time() + deadline - now,
-                )
-                running.append(executor.submit(_attempt, *job, halt := Halt()))
-                lane.started.append((running[-1], halt))
-            if not any(lane.started and lane.started[0][0].done() for lane in lanes):
+                running += lane.start(executor, deadline)
+            if not any(lane.started and lane.started[0].done() for lane in lanes):
                 wait(running, _HEAD_START, FIRST_COMPLETED)
             hurried = time.monotonic() >= deadline
             for lane in lanes:
-                for _, halt in lane.started if hurried else ():
-                    halt()
+                if hurried:
+                    lane.halt()
                 lane.settle(hurried)
                 if lane.found and lane.found.verdict == "infeasible":
                     return
