@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.corpus import INSTANCE, SENTENCES, random_examples
-from tests.export.tools import TOOLS, by_cpmpy, by_minizinc, by_z3, needs_minizinc
+from tests.export.tools import TOOLS, by_cpmpy, by_minizinc, by_z3, by_z3_command, needs_minizinc
 from tests.grammar_rules import INSTANCES, drawn, rules_on
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Groups, Instance, Parameter, Variable
@@ -94,6 +94,19 @@ def test_a_model_learned_at_one_size_counts_queens_at_others(tool, size, count, 
 
     rules = (f"alldifferent(queen[i] {s} for i in indices(queen))" for s in ("", "+ i", "- i"))
     assert len(tool(theory_of(board(8), *rules), board(size), tmp_path)) == count
+
+
+@pytest.mark.parametrize("tool", [pytest.param(by_minizinc, marks=needs_minizinc), by_z3_command])
+def test_an_instance_beyond_plain_search_is_solved(tool, tmp_path):
+    square = Instance((Variable("grid", (11, 11), -5, 5),))
+    theory = theory_of(
+        square,
+        "all(alldifferent(grid[i, j] for j in columns(grid)) for i in rows(grid))",
+        "all(alldifferent(grid[i, j] for i in rows(grid)) for j in columns(grid))",
+    )
+    [cells] = tool(theory, square, tmp_path, False)
+    grid = np.reshape(cells, (11, 11))
+    assert all(sorted(line) == list(range(-5, 6)) for line in (*grid, *grid.T))
 
 
 WARD = Instance(

@@ -1,8 +1,11 @@
 """Run the real tools on exported text, and bring their answers back as columns of cells."""
 
 import json
+import re
 import shutil
 import subprocess
+import sysconfig
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -58,7 +61,8 @@ def by_z3(theory, instance, folder=None, every=True, seconds=60):
     solver = z3.Optimize() if theory.preferences else z3.Solver()
     solver.set(timeout=seconds * 1000)
     text = export(theory, "smtlib", instance)
-    solver.from_string(text.removesuffix("(check-sat)\n(get-model)\n"))
+    # The choice of tactic would outlast this call. `by_z3_command` runs the text whole.
+    solver.from_string(re.sub(r"\(set-option :tactic.*|\(check-sat\)|\(get-model\)", "", text))
     declared = [line for line in text.splitlines() if line.startswith("(declare-const ")]
     cells = []
     for line in declared:
@@ -71,6 +75,19 @@ def by_z3(theory, instance, folder=None, every=True, seconds=60):
         found.append(tuple(v.as_long() if v.is_int() else _float(v) for v in values))
         solver.add(z3.Or([cell != value for cell, value in zip(cells, values, strict=True)]))
     return found
+
+
+def by_z3_command(theory, instance, folder, every=False, seconds=60):
+    """One solution in whole numbers."""
+    text = export(theory, "smtlib", instance)
+    (folder / "model.smt2").write_text(text, encoding="utf-8")
+    command = [Path(sysconfig.get_path("scripts"), "z3"), f"-T:{seconds}", "model.smt2"]
+    answer = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8").stdout
+    if not answer.startswith("sat"):
+        return []
+    values = dict(re.findall(r"\(define-fun (.*) \(\) Int\s+\(?(-? ?\d+)\)", answer))
+    names = re.findall(r"^\(declare-const (.*?) Int\)", text, re.MULTILINE)
+    return [tuple(int(values[name].replace(" ", "")) for name in names)]
 
 
 def _float(value):

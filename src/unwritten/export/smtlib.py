@@ -29,6 +29,11 @@ euler exists exit false forall iff implies is_int ite lambda let match mod not o
 rem reset select store to_int to_real true xor
 """
 
+_FINITE_DOMAINS = (
+    "; z3 alone reads this: it tries its solver for finite domains beside its usual one.",
+    '(set-option :tactic.default_tactic "(par-or smt (then qffd fail-if-undecided))")',
+)
+
 _Sort = Literal["Bool", "Int", "Real"]
 
 
@@ -97,6 +102,8 @@ class _SmtLib(Algebra[_Term]):
 
     def linear(self, weights: Sequence[Known], terms: Sequence[_Term], constant: Known) -> _Term:
         sort = _numbers(constant, *weights, *terms)[0].sort
+        if not constant and list(weights) == [1, -1]:
+            return _call(sort, "-", *(_as(sort, term) for term in terms))
         parts = [
             _as(sort, term) if weight == 1 else _call(sort, "*", _as(sort, weight), _as(sort, term))
             for weight, term in zip(weights, terms, strict=True)
@@ -131,9 +138,8 @@ class _SmtLib(Algebra[_Term]):
         return best
 
     def absolute(self, term: _Term) -> _Term | Known:
-        if term.sort == "Real":
-            return super().absolute(self.shared(term))
-        return _call("Int", "abs", _as("Int", term))
+        # z3's solver for finite domains has no `abs`, and reals have none either.
+        return super().absolute(self.shared(term))
 
     def compare(self, relation: Relation, left: _Term, right: _Term | Known) -> _Term:
         function = {"==": "=", "!=": "distinct"}.get(relation, relation)
@@ -158,8 +164,10 @@ class _SmtLib(Algebra[_Term]):
 
 def to_smtlib(theory: Theory, setting: Setting) -> str:
     algebra, instance = _SmtLib(theory, setting), setting.instance
+    finite = not (theory.preferences or any(variable.real for variable in instance.variables))
     blocks = [
         ["; Rules learned by unwritten, on one instance. Positions count from 0."],
+        list(_FINITE_DOMAINS if finite else ()),
         ["(set-option :produce-models true)", "(set-logic ALL)"],
         *(list(_declarations(algebra, setting, v.name)) for v in instance.variables),
     ]

@@ -111,10 +111,13 @@ def _examples(
 
 
 def _tabs(panels: list[Panel]) -> Html:
-    """Names lose the folders that they share, which say nothing and are not for passing on."""
+    """Names lose the folders or the file that they share. Folders are not for passing on."""
     paths = (panel.name.partition(", ")[0].split(os.sep)[:-1] for panel in panels)
     shared = takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
     folder = sum(len(parts[0]) + 1 for parts in shared)
+    sources = {panel.name.rpartition(", ")[0] for panel in panels}
+    if len(panels) > 1 and len(sources) == 1 and (source := sources.pop()):
+        folder = len(f"{source}, ")
     tabs = (
         tag(
             "button",

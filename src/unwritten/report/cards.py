@@ -93,7 +93,8 @@ def deck_markup(deck: Deck, theory: Theory, batches: Sequence[tuple[Verdicts, Sc
 def _card(card: Card, theory: Theory, batches: Sequence[tuple[Verdicts, Scope]]) -> Html:
     evidence = card.evidence
     reasons = [STATUS[card.status]] if card.status in STATUS else []
-    reasons += [evidence_in_words(evidence)] if evidence and card.weight is None else []
+    if evidence and card.weight is None:
+        reasons.append("when learned, " * bool(card.broken) + evidence_in_words(evidence))
     weight = None if card.weight is None else f"{card.weight:+.6g}"
     words = tag(
         "div",

@@ -154,11 +154,8 @@ def table(
         for name, row in zip(names, faces, strict=True)
     )
     head = tag("thead", tag("tr", tag("th"), _headings(heads))) if heads else None
-    grid = tag(
-        "div",
-        tag("table", head, tag("tbody", body), class_="wide" * (len(heads) >= 24) or None),
-        class_="scroll",
-    )
+    size = "wide" if len(heads) >= 24 else "small" if max(len(heads), len(names)) <= 12 else None
+    grid = tag("div", tag("table", head, tag("tbody", body), class_=size), class_="scroll")
     return joined(tag("p", caption, class_="caption") if caption else None, grid)
 
 

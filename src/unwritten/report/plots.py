@@ -31,6 +31,11 @@ def histogram(spread: Spread, required: bool) -> Html:
     if whole and high - low < _MOST_BARS - 2:
         spare = 1.5 + max(4 - (high - low), 0) // 2
         edges = np.arange(low - spare, high + spare + 0.5)
+    elif whole and limits:
+        # No bar may straddle the bound.
+        step = (high - low) // (_MOST_BARS - 3) + 1
+        wall = limits[0] + (0.5 if spread.bounds[0][0] in ("<=", ">") else -0.5)
+        edges = wall + step * np.arange((low - wall) // step - 1, (high - wall) // step + 3)
     else:
         spare = (high - low) / 12 or abs(high) or 1
         edges = np.linspace(low - spare, high + spare, _MOST_BARS + 1)

@@ -20,10 +20,7 @@ from unwritten.export.text import (
     rule_headings,
 )
 from unwritten.language.english.words import listed
-from unwritten.language.nodes import (
-    Extreme,
-    Size,
-)
+from unwritten.language.nodes import Extreme, Size
 from unwritten.language.printer import Binding
 from unwritten.language.signature import Symbol
 from unwritten.language.trees import is_fixed

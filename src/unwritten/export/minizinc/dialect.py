@@ -23,7 +23,7 @@ from unwritten.export.text import (
 )
 from unwritten.formats.dzn.names import identifiers, written
 from unwritten.formats.dzn.writing import MOST_AXES
-from unwritten.language.build import ONE, ZERO, negation, over_values
+from unwritten.language.build import ONE, negation, over_values
 from unwritten.language.english.words import plural
 from unwritten.language.identifiers import plain
 from unwritten.language.nodes import (
@@ -193,8 +193,8 @@ class MiniZinc(Dialect):
             parts.append(f"{self.names.index(loop.index)} in {self._domain(loop)}")
             self.starts[loop.index] = loop.start
             if loop.step != ONE:
-                remainder = Arithmetic("%", since_start(loop), loop.step)
-                conditions.append(self.text(Compare("==", remainder, ZERO)))
+                steps = self.text(since_start(loop), Binding.PRODUCT)
+                conditions.append(f"{steps} mod {self.text(loop.step, Binding.ATOM)} = 0")
         conditions += [self.text(guard, Binding.AND)] if guard else []
         where = " where " + " /\\ ".join(conditions) if conditions else ""
         return on_one_line(", ".join(parts) + where)

@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from unwritten.export.minizinc.dialect import GROUP_PARTS, MiniZinc
-from unwritten.export.rewriting import (
-    is_real,
-    least_passing,
-)
+from unwritten.export.rewriting import is_real, least_passing
 from unwritten.export.text import (
     JOINT,
     Inexpressible,
@@ -21,12 +18,7 @@ from unwritten.export.text import (
 )
 from unwritten.language.build import times
 from unwritten.language.english.words import listed
-from unwritten.language.nodes import (
-    Fold,
-    Logic,
-    Node,
-    Size,
-)
+from unwritten.language.nodes import Fold, Logic, Node, Size
 from unwritten.language.printer import Binding
 from unwritten.language.signature import Symbol
 from unwritten.language.trees import children
@@ -43,6 +35,8 @@ function int: floor_div(int: a, int: b) = (a - (a mod b + b) mod b) div b;
 function var int: floor_div(var int: a, var int: b) =
   if lb(a) >= 0 /\\ lb(b) > 0 then a div b else (a - (a mod b + b) mod b) div b endif;"""
 _HELPERS = {"floor_mod": _FLOOR_MOD, "floor_div": _FLOOR_DIV}
+_SMALL = 100
+"""Up to this many cells there are no restarts, with which a search for all solutions never ends."""
 
 
 def to_minizinc(theory: Theory) -> str:
@@ -84,7 +78,7 @@ def _require_plain_circuits(node: Node, required: bool) -> None:
 
 def _goal(theory: Theory, dialect: MiniZinc) -> Iterator[str]:
     if not theory.preferences and theory.threshold is None:
-        yield "solve satisfy;"
+        yield from _solve(dialect, "satisfy")
         return
     whole = [
         p.weight % 1 == 0 and not is_real(p.term, theory.signature) for p in theory.preferences
@@ -102,7 +96,22 @@ def _goal(theory: Theory, dialect: MiniZinc) -> Iterator[str]:
     if (threshold := theory.threshold) is not None:
         least = float(f"{least_passing(threshold):.12g}")
         yield f"constraint {dialect.score} >= {threshold if all(whole) else least!r};"
-    yield f"solve maximize {dialect.score};"
+    yield from _solve(dialect, f"maximize {dialect.score}")
+
+
+def _solve(dialect: MiniZinc, goal: str) -> Iterator[str]:
+    """With the solver's own order of search, many a small roster is never finished."""
+    tensors = [s for s in dialect.interface.variables if s.axes and not s.real]
+    if not tensors:
+        yield f"solve {goal};"
+        return
+    lists = (f"array1d({dialect.names.symbol(symbol.name)})" for symbol in tensors)
+    cells, restarts = (dialect.names.of(name, name) for name in ("searched", "restarts"))
+    yield "% Restarts help on large instances. To list all solutions of one, use restart_none."
+    yield _statement(f"array[int] of var int: {cells} = {f'{JOINT}++ '.join(lists)};")
+    choice = f"if length({cells}) > {_SMALL} then restart_luby(100) else restart_none endif"
+    yield f"ann: {restarts} = {choice};"
+    yield f"solve :: int_search({cells}, dom_w_deg, indomain_random) :: {restarts} {goal};"
 
 
 def _declarations(dialect: MiniZinc) -> Iterator[list[str]]:
