@@ -18,6 +18,11 @@ def is_possible(trial: Trial) -> bool:
     return any(map(_is_stuck, trial.walks))
 
 
+def is_blind(trial: Trial) -> bool:
+    """Whether no chain gets anywhere, on instances that are too large to ask the solver about."""
+    return all(walk.stuck and not _is_stuck(walk) for walk in trial.walks)
+
+
 def is_needed(trial: Trial) -> bool:
     return any(rule.measure.cost > _EDITS_SUFFICE for rule in trial.rules) and is_possible(trial)
 

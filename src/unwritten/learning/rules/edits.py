@@ -85,7 +85,10 @@ class Editor:
         for one, other in combinations(range(len(self.shape)), 2):
             if self.shape[one] == self.shape[other] > 1:
                 yield Edit(partial(self.rename, one, other), wide=True)
-                yield Edit(partial(self.mirror, one, other))
+                everything: tuple[Extent, ...] = ("all",) * len(self.shape)
+                pair = _but(_but(everything, one, "one"), other, "one")
+                line = _but(("one",) * len(self.shape), other, "all")
+                yield from (Edit(partial(self.mirror, one, other, r)) for r in (pair, line))
 
     def random(self, *shape: int) -> Array:
         """Values as the examples have them, with some from the whole domain."""
@@ -148,10 +151,9 @@ class Editor:
         order = self.swap(one, tensor.shape[-1])
         return _reordered(_reordered(tensor, one, order), other, order)
 
-    def mirror(self, one: int, other: int, tensor: Array) -> Array:
+    def mirror(self, one: int, other: int, region: Sequence[Extent], tensor: Array) -> Array:
         """Some cells change places with their images in the diagonal."""
-        region = [("one" if k in (one, other) else "all") for k in range(len(self.shape))]
-        chosen = self.mask(region, tensor)  # type: ignore[arg-type]
+        chosen = self.mask(region, tensor)
         return np.where(chosen | chosen.swapaxes(one, other), tensor.swapaxes(one, other), tensor)
 
     def swap(self, axis: int, count: int) -> Array:

@@ -4,38 +4,45 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
-from unwritten.language.nodes import Fold, Label
+from unwritten.language.nodes import Compare, Fold, Label, Node, Param, Relation
 from unwritten.language.trees import descendants
 from unwritten.learning.rules.candidates import Candidate
-from unwritten.learning.rules.trial import Weighed
 
-_TIE = 1e-6
 _AS_GOOD = 2.5
 """A bound with the same values that costs at most this much more is a real alternative."""
 
-
-def best_named(weighed: Sequence[Weighed]) -> Weighed | None:
-    """The first, or of equal columns the one whose name shares most words with the rule."""
-    if not weighed:
-        return None
-    tied = [one for one in weighed if one.gain >= weighed[0].gain - _TIE]
-    return max(tied, key=lambda one: _words_shared(one.candidate))
+_SIDES = {"<=": {"max", "maximum", "most", "upper"}, ">=": {"min", "minimum", "least", "lower"}}
 
 
-def _words_shared(candidate: Candidate) -> int:
-    if candidate.given is None:
-        return 0
-    parts = list(descendants(candidate.measure.term))
-    said = [part.text for part in parts if isinstance(part, Label)]
-    said += (part.aggregate for part in parts if isinstance(part, Fold))
-    said += {"<=": ["max", "most"], ">=": ["min", "least"]}.get(candidate.relation or "", [])
-    said += candidate.symbols - {candidate.given}
-    return len(_words(" ".join(said)) & _words(candidate.given))
+def agreement(name: str, term: Node, relation: Relation | None) -> int:
+    """How far a parameter's name fits one side of a term: by its side, and by what it is about."""
+    words = _words(name)
+    sides = {side for side, said in _SIDES.items() if words & said}
+    fits = 0 if not sides else 1 if relation in sides else -2
+    return fits + bool(words & _about(term))
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", text.lower()))
+@lru_cache(maxsize=2**12)
+def _about(term: Node) -> frozenset[str]:
+    """The user's words in a term. "Not off" is not about being off."""
+    parts = list(descendants(term))
+    denied = {p.right for p in parts if isinstance(p, Compare) and p.relation == "!="}
+    said = [part.text for part in parts if isinstance(part, Label) and part not in denied]
+    said += (part.name for part in parts if isinstance(part, Param))
+    said += ("run" for p in parts if isinstance(p, Fold) and p.aggregate.endswith("_run"))
+    said += ["weekend weekends"] if {"Sat", "Sun"} <= set(said) else []
+    return _words(" ".join(said))
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()))
+
+
+def named_well(candidate: Candidate) -> int:
+    given = candidate.given
+    return 0 if given is None else agreement(given, candidate.measure.term, candidate.relation)
 
 
 def alternatives(rule: Candidate, others: Sequence[Candidate]) -> list[Candidate]:
@@ -46,4 +53,5 @@ def alternatives(rule: Candidate, others: Sequence[Candidate]) -> list[Candidate
         if other.bound != rule.bound
         and other.effect == rule.effect
         and other.cost <= rule.cost + _AS_GOOD
+        and named_well(other) >= named_well(rule)
     ][:3]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import count
 from math import inf, log2
 
@@ -12,7 +13,8 @@ from unwritten.learning.rules import consulting
 from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.evidence import pile_up
 from unwritten.learning.rules.grammar.parts import Measure
-from unwritten.learning.rules.naming import best_named
+from unwritten.learning.rules.naming import named_well
+from unwritten.learning.rules.supplied import limits
 from unwritten.learning.rules.tidy import tidied
 from unwritten.learning.rules.tolerance import PLAIN, exceptions_in_all
 from unwritten.learning.rules.trial import Trial, Weighed
@@ -48,8 +50,12 @@ class Selection:
         self._short = every_move + (0 if weight >= 8 else 100)
         self._long = self._short + (24 if weight >= 8 else 100)
         self._rivals: dict[Candidate, float] = {}
+        self._supplied: dict[Candidate, float] = {}
+        self.possible_limits: list[Candidate] = []
+        """For the columns of side tables that no rule explains, the likeliest meaning."""
 
     def choose(self, measures: Sequence[Measure]) -> None:
+        self._explain_columns(measures)
         for limit in _TIERS:
             self._sweep([m for m in measures if m.cost <= limit], self._short, limit)
         for _ in range(_ROUNDS):
@@ -59,6 +65,25 @@ class Selection:
                 pass
             if not self._retest():
                 break
+
+    def _explain_columns(self, measures: Sequence[Measure]) -> None:
+        """Each column of a side table limits one thing, and each thing has one limit a side."""
+        bounds, taken = self.trial.bounds, set[object]()
+        for column, measure, relation, gain in limits(bounds, measures):
+            sides = {(measure, side) for side in ("<=", ">=") if relation in (side, "==")}
+            if column in taken or column not in self.trial.prices.unused or sides & taken:
+                continue
+            for candidate in bounds.candidates(measure):
+                if (candidate.given, candidate.relation) == (column, relation):
+                    weighed = self.trial.weigh(candidate)
+                    if weighed.allowed and not self._is_refused(candidate):
+                        taken |= {column, *sides}
+                        if gain > 0 and self._holds(candidate):
+                            self._supplied[candidate] = gain
+                            self._keep(weighed)
+                        else:
+                            self.possible_limits.append(candidate)
+                        break
 
     def _sweep(self, measures: Sequence[Measure], steps: int, limit: float = inf) -> bool:
         """Lazy greedy: a measure is weighed again only when it comes to the top."""
@@ -99,7 +124,7 @@ class Selection:
         weighed = (trial or self.trial).weigh_all(measure)
         weighed = [one for one in weighed if one.bits and not self._is_refused(one.candidate)]
         self.runners_up[measure] = weighed
-        best = best_named([one for one in weighed if one.pays])
+        best = _best_named([one for one in weighed if one.pays])
         if best:
             self._rivals[best.candidate] = _rank(best.bits, best.candidate.length)
         return best
@@ -164,8 +189,13 @@ class Selection:
 
     def _retried(self, rule: Candidate, trial: Trial) -> Weighed | None:
         """The rule, or a better bound on the same side of its measure, if either still pays."""
-        if rule in self._tested and self.kept[rule].bits > _BEYOND_DOUBT * self.kept[rule].price:
+        fresh = rule in self._tested and rule not in self._supplied
+        if fresh and self.kept[rule].bits > _BEYOND_DOUBT * self.kept[rule].price:
             return self.kept[rule]
+        if rule in self._supplied:
+            trial.advance(self._short)
+            weighed = trial.weigh(rule)
+            return replace(weighed, bits=weighed.bits + self._supplied[rule], price=0)
         for steps in (self._short, self._long - self._short, self._long):
             for walk in trial.walks:
                 walk.advance(steps)
@@ -176,6 +206,8 @@ class Selection:
             weighed = max(weighed, consulting.with_solver_foils(trial).weigh(rule), key=_gain)
             if not weighed.pays and _is_sure(self.kept[rule]):
                 weighed = consulting.with_solver_foils(trial, Not(rule.formula)).weigh(rule)
+        elif not weighed.pays and consulting.is_blind(trial) and _is_sure(self.kept[rule]):
+            return self.kept[rule]  # A rule too many does less harm than one too few.
         return self._better(weighed, trial) or (weighed if weighed.pays else None)
 
     def _better(self, weighed: Weighed, trial: Trial) -> Weighed | None:
@@ -191,8 +223,14 @@ class Selection:
                 if other.bits - rival.length > weighed.bits - rule.length + 1:
                     found.append(other)
         found = [one for one in found if one.pays and not self._is_refused(one.candidate)]
-        best = best_named(sorted(found, key=_gain, reverse=True))
+        best = _best_named(sorted(found, key=_gain, reverse=True))
         return best if best and self._holds(best.candidate) else None
+
+
+def _best_named(weighed: Sequence[Weighed]) -> Weighed | None:
+    """The first or, of equal parameters, the one whose name fits the rule best."""
+    tied = (one for one in weighed if one.gain >= weighed[0].gain - 1e-6)
+    return max(tied, key=lambda one: named_well(one.candidate), default=None)
 
 
 def _gain(weighed: Weighed) -> float:

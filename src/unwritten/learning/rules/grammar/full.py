@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from unwritten.data.instance import Variable
 from unwritten.language.build import ONE
-from unwritten.language.nodes import Index, Member, Node, Var
+from unwritten.language.nodes import Fold, Index, Member, Node, Var
 from unwritten.language.trees import rebuild
 from unwritten.learning.rules.grammar import expressions
 from unwritten.learning.rules.grammar.custom import Grammar
@@ -18,7 +18,7 @@ from unwritten.learning.rules.grammar.parts import Family, Measure, Tuples, View
 from unwritten.learning.rules.grammar.patterns import patterns
 from unwritten.learning.rules.grammar.sequences import across, picked, sequences
 from unwritten.learning.rules.grammar.survey import Survey
-from unwritten.learning.rules.grammar.views import itself, views
+from unwritten.learning.rules.grammar.views import at_rest, itself, views
 
 AGGREGATED_UP_TO = 8.0
 """A family that costs more than this is not measured."""
@@ -36,6 +36,8 @@ def full_measures(survey: Survey, extra: Grammar) -> list[Measure]:
     """Everything worth measuring, each once, at its lowest cost."""
     cheapest: dict[tuple[object, ...], Measure] = {}
     for measure in _measures(survey, extra):
+        if _counts_absentees(survey, measure):
+            continue
         key = measure.loops, measure.guard, measure.term
         if key not in cheapest or measure.cost < cheapest[key].cost:
             cheapest[key] = measure
@@ -66,6 +68,17 @@ def _measures(survey: Survey, extra: Grammar) -> Iterator[Measure]:
         if home is None:
             view = View((), ONE, "number")
             yield from _of_family(survey, extra, survey.variables[0], view, in_groups(survey, name))
+
+
+def _counts_absentees(survey: Survey, measure: Measure) -> bool:
+    """How many people are off says the same as how many work, but only for this many people."""
+    for variable in survey.variables:
+        people = [dim for dim in survey.dims[variable.name] if not dim.ordered]
+        rest = at_rest(variable, itself(survey, variable).term)
+        match measure.term:
+            case Fold("sum", body, loops) if rest is not None and body == rest:
+                return any(dim.loop in loops for dim in people)
+    return False
 
 
 def home_of(survey: Survey, groups: str) -> Variable | None:
@@ -104,9 +117,10 @@ def _of_family(
     own = [made for part in extra.expressions if not view.cost for made in part.of(singles)]
     if not cut.inner:
         # "Is value v" cannot be the same for every v.
-        if not (
-            view.loops and view.kind == "flag" and not view.slots[1:] and not survey.quantities
-        ):
+        any_value = view.loops and view.kind == "flag" and not view.slots[1:]
+        # Labels have no order, and what else can be said of them is said by their flags.
+        labels = view.kind == "key" and variable.labels
+        if not labels and not (any_value and not survey.quantities):
             yield from map(expressions.everywhere, (family, *own))
         return
     for made in (family, *own):
@@ -148,8 +162,8 @@ def _of_tuples(
             if group.cost <= AGGREGATED_AGAIN_UP_TO + 1 and group.cut.inner:
                 # How many of all pairs in a line agree says no more than the counts do.
                 among_all = len(group.cut.inner) > 1 and group.cut.shape == "lines"
-                if group.kind != "key" and (group.kind == "flag" or not group.cut.outer):
-                    if not among_all or group.cut.only:
-                        yield expressions.total(group)
+                countable = group.kind == "flag" or (group.kind != "key" and not group.cut.outer)
+                if countable and (group.cut.only or not among_all):
+                    yield expressions.total(group)
                 if group.kind == "number":
                     yield expressions.distinct(group)

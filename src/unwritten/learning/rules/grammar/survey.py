@@ -82,17 +82,19 @@ class Survey:
     def _dims_of(self, tensor: Variable | Parameter) -> tuple[Dim, ...]:
         decided = isinstance(tensor, Variable)
         shapes = [(i.named if decided else i.parameters)[tensor.name].shape for i in self.instances]
-        dims = []
+        dims: list[Dim] = []
         for axis, noun in enumerate(tensor.symbol.axes):
             lengths = tuple(shape[axis] for shape in shapes)
             initial = noun[0].lower() if noun and noun[0].isascii() and noun[0].isalpha() else ""
             if decided:
                 earlier = tensor.symbol.axes[:axis].count(noun)
-                index = self.index((noun, earlier) if noun else axis, initial + "ijklm")
+                wishes = initial if initial and earlier else initial + "ijklm"
+                index = self.index((noun, earlier) if noun else axis, wishes)
             else:
                 index = self.index(("data", lengths), "erqpu") if lengths else ""
             ordered = self._is_ordered(noun) if decided else False
-            dims.append(Dim(index, Size(tensor.name, axis), lengths, noun, ordered))
+            same = (d.size for d in dims if noun and (d.name, d.lengths) == (noun, lengths))
+            dims.append(Dim(index, next(same, Size(tensor.name, axis)), lengths, noun, ordered))
         return tuple(dims)
 
     def _is_ordered(self, axis: str | None) -> bool:
@@ -106,6 +108,13 @@ class Survey:
     def calendars(self) -> set[str | None]:
         """The axes that run through time."""
         return {axis for p in self.parameters.values() if p.derived for axis in p.axes}
+
+    @cached_property
+    def timeline(self) -> Dim | None:
+        """The axis that a planner's schedule runs along: its days, or its rounds."""
+        dims = self.dims[self.variables[0].name] if self.first.drafts else ()
+        ordered = [dim for dim in dims if dim.ordered]
+        return next((d for d in ordered if d.name in self.calendars), ordered[-1] if ordered else None)
 
     def entries(self, name: str) -> list[Array]:
         return [instance.parameters[name].values for instance in self.instances]

@@ -145,7 +145,7 @@ def any_value(survey: Survey, variable: Variable, view: View) -> Iterator[View]:
             view,
             term=Compare("==", view.term, value),
             kind="flag",
-            cost=view.cost + 1,
+            cost=view.cost + (3 if variable.off and not variable.noun else 1),
             loops=(over_values(values.index, variable.name),),
             slots=(Slot(values, survey.from_zero(variable.name, value)),),
         )
