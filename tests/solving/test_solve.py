@@ -128,6 +128,7 @@ def test_ctrl_c_stops_the_search(monkeypatch):
         return run(engine, attempt._replace(effort=1e6), seed, seconds, halt)
 
     monkeypatch.setattr(CpSat, "run", interrupted)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # CPMpy, in other tests, unsets it.
     with pytest.raises(KeyboardInterrupt):
         model.solve(instance, time_limit=1e6)
     for thread in set(threading.enumerate()) - threads:

@@ -108,6 +108,7 @@ class _Known:
             random_seed=self.chance.getrandbits(31),
             max_deterministic_time=_EFFORT,
             num_workers=1,
+            catch_sigint_signal=False,  # It would leave Ctrl-C killing the interpreter.
             # Left to itself, presolve would settle cells the same way each time.
             keep_all_feasible_solutions_in_presolve=True,
             permute_variable_randomly=True,

@@ -140,6 +140,9 @@ class Algebra(ABC, Generic[T]):
             return self.compare(MIRRORED[relation], cast(T, right), left)
         return holds(relation, left, right)
 
+    def among(self, term: T | Known, values: tuple[Known, ...]) -> T | Known:
+        return self.join("or", [self.relate("==", term, value) for value in values])
+
     def join(self, connective: Connective, values: Sequence[T | Known]) -> T | Known:
         formulas, known = _apart(values)
         decisive = connective == "or"

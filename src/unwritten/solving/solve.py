@@ -214,7 +214,7 @@ class _Session:
             few = counted(found, "solution")
             only = f"There {'is' if found == 1 else 'are'} only {few}."
             yield only if variety.exhausted else f"Time ran out after {few}."
-        if found > 1 and variety.close:
+        if found > 1 and variety.close and not variety.exhausted:
             yield "Some solutions are much alike: none that differ more were found."
         if not completion.proven:
             name = self.options.minimize or self.options.maximize

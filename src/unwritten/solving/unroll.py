@@ -118,10 +118,8 @@ class _Walk:
                 pairs = self.zipped((left, right), scope)
                 return [algebra.relate(relation, a, b) for a, b in pairs]
             case Among(operand, options):
-                return [
-                    algebra.join("or", [algebra.relate("==", term, value) for value in values])
-                    for term, *values in self.zipped((operand, *options), scope)
-                ]
+                pairs = zip(self.rows(operand, scope), self.zipped(options, scope), strict=True)
+                return [algebra.among(term, values) for term, values in pairs]
             case Not(operand):
                 terms = self.rows(operand, scope)
                 return [not t if is_known(t) else algebra.negate(t) for t in terms]

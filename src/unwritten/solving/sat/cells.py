@@ -11,7 +11,7 @@ from unwritten.solving.fractions import Exact, exact
 from unwritten.solving.sat.flat import Assignment, Constraint, Flat, intervals
 from unwritten.solving.sat.terms import Options, Table
 
-_ALWAYS_BOOLEANS = 16
+_ALWAYS_BOOLEANS = 64
 
 
 class Cells:
@@ -72,6 +72,21 @@ class Cells:
         if inside[0] == 0:
             return ~self._subset(table.cell, outside, inside)
         return self._subset(table.cell, inside, outside)
+
+    def either(self, one: Table, other: Table) -> Constraint:
+        """That the entry of one table or of the other is not zero.
+
+        The values of a cell exclude each other, so a set of them needs no literal of its own here.
+        """
+        if max(len(one.entries), len(other.entries)) > _ALWAYS_BOOLEANS:
+            return Constraint("bool_or", (self.test(one), self.test(other)))
+        return Constraint("at_most_one", [*self._zeros(one), *self._zeros(other)])
+
+    def _zeros(self, table: Table) -> list[int]:
+        """Literals of which one holds where a table's entry is zero, and none elsewhere."""
+        inside, outside = _sides(table.entries)
+        literals = self.booleans(table.cell)
+        return [~literals[inside[0]]] if len(inside) == 1 else [literals[k] for k in outside]
 
     def _subset(self, cell: int, inside: tuple[int, ...], outside: tuple[int, ...]) -> int:
         literal = self._subsets.get((cell, inside))

@@ -62,6 +62,8 @@ class Encoding:
         watch(self.deadline)
         unless = [~literal for literal in when]
         match formula:
+            case Junction("or", (Table() as one, Table() as other)) if not when:
+                yield self.cells.either(one, other)
             case Junction("or", parts):
                 yield Constraint("bool_or", [*unless, *map(self.literal, parts)])
             case Junction(_, parts):

@@ -186,6 +186,11 @@ class Terms(Algebra[Term]):
                 return Same(one, other, relation == "==")
         return Sign(relation, gap)
 
+    def among(self, term: Value, values: tuple[Known, ...]) -> Value:
+        if isinstance(term, Table):
+            return _table(term.cell, _among(term.entries, values))
+        return super().among(term, values)
+
     def negate(self, formula: Term) -> Term:
         match formula:
             case Table(cell, entries):
@@ -281,6 +286,11 @@ def _affine(entries: tuple[Known, ...], weight: Known, constant: Known) -> tuple
 @lru_cache(maxsize=2**12)
 def _compared(entries: tuple[Known, ...], relation: Relation, bound: Known) -> tuple[bool, ...]:
     return tuple(holds(relation, entry, bound) for entry in entries)
+
+
+@lru_cache(maxsize=2**12)
+def _among(entries: tuple[Known, ...], values: tuple[Known, ...]) -> tuple[bool, ...]:
+    return tuple(any(holds("==", entry, value) for value in values) for entry in entries)
 
 
 @lru_cache(maxsize=2**12)
