@@ -11,7 +11,7 @@ from unwritten.evaluation.program import evaluate
 from unwritten.evaluation.scope import Scope
 from unwritten.language.build import for_all
 from unwritten.language.nodes import Compare, Const
-from unwritten.learning.rules.grammar.custom import Grammar
+from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.full import full_measures
 from unwritten.learning.rules.grammar.survey import Survey
 
@@ -59,7 +59,7 @@ INSTANCES = {
 def rules_on(name, count, seed=0):
     """Some rules, each with a bound that its measure reaches."""
     instance, generator = INSTANCES[name], random.Random(seed)
-    measures = full_measures(Survey([instance]), Grammar())
+    measures = full_measures(Survey([instance]), Additions())
     rules = []
     for measure in generator.sample(measures, min(count, len(measures))):
         claim, scope = measure.term, Scope(instance).enter(measure.loops, measure.guard).inner

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from unwritten.errors import RuleError as RuleError
     from unwritten.errors import TooLargeError as TooLargeError
     from unwritten.errors import UnwrittenError as UnwrittenError
+    from unwritten.learning.rules.options import Grammar as Grammar
 
 __version__ = "0.1.0"
 
@@ -43,6 +44,7 @@ _MODULES = {
     "api.weighing": ("learn_weights",),
     "data.instance": ("Instance",),
     "errors": ("InputError", "RuleError", "TooLargeError", "UnwrittenError"),
+    "learning.rules.options": ("Grammar",),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

@@ -27,6 +27,9 @@ GROUND_TERMS = 30_000_000
 SOLVER_TERMS = 5_000_000
 """The terms of a model once it is written out for a solver."""
 
+PROPOSITIONAL_CELLS = 400
+"""The cells of an instance that propositional rules are learned on: every two get their own."""
+
 EXACT_INTEGER = 2**53
 """The largest magnitude of a whole number, in data or in the middle of a formula."""
 

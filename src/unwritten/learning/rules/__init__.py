@@ -10,7 +10,13 @@ from unwritten.theory import Theory
 
 
 def learn_rules(instances: Sequence[Instance], options: RuleOptions) -> Theory:
-    from unwritten.learning.rules.grammar.custom import Grammar
+    from unwritten.learning.rules.grammar.custom import read_additions
+
+    additions = read_additions(options.parts, instances[0].signature)
+    if options.by_the_paper:
+        from unwritten.learning.rules.paper import learn_by_the_paper
+
+        return learn_by_the_paper(instances, additions, options)
     from unwritten.learning.rules.search import Search
 
-    return Search(instances, Grammar(), options).theory()
+    return Search(instances, additions, options).theory()

@@ -40,6 +40,11 @@ def pile_up(candidate: Candidate) -> float:
     at_bound, next_inside = crowding(candidate)
     if candidate.relation == "==":
         return 4 * (at_bound - 1)
+    return wall(at_bound, next_inside)
+
+
+def wall(at_bound: float, next_inside: float) -> float:
+    """The bits for a limit, given how many values lie on it and how many one step inside it."""
     ratio = at_bound / (next_inside + 1)
     # A tail that is already falling falls faster from there on.
     return max(0.0, at_bound - 1) * log2(1 + ratio * min(1, ratio))

@@ -13,7 +13,7 @@ from unwritten.language.printer import to_text
 from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate, as_measures
 from unwritten.learning.rules.definitions import definitions
-from unwritten.learning.rules.grammar.custom import Grammar
+from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.full import full_measures
 from unwritten.learning.rules.grammar.survey import Survey
 from unwritten.learning.rules.naming import alternatives
@@ -32,7 +32,7 @@ _ENOUGH_WEIGHT = 100
 
 class Search:
     def __init__(
-        self, instances: Sequence[Instance], grammar: Grammar, options: RuleOptions
+        self, instances: Sequence[Instance], grammar: Additions, options: RuleOptions
     ) -> None:
         self.options, self.rng = options, np.random.default_rng(options.seed)
         self.survey = survey = Survey(instances)

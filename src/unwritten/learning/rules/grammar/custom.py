@@ -1,77 +1,75 @@
-"""Parts that users add to the grammar. They are written in the rule language, so models stay data."""
+"""Parts that users add to a grammar. They are written in the rule language, so models stay data."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Iterator
+from typing import ClassVar, NamedTuple
 
 from msgspec.structs import replace
 
-from unwritten.errors import InputError
-from unwritten.language.build import minus, plus
+from unwritten.errors import InputError, UnwrittenError
+from unwritten.language.build import ZERO, minus, plus
 from unwritten.language.nodes import Compare, Fold, Index, Loop, Node, Var
 from unwritten.language.parser import parse_formula, parse_term
 from unwritten.language.signature import Signature, Symbol
-from unwritten.language.trees import descendants, rebuild, substitute
+from unwritten.language.trees import is_fixed, is_formula, rebuild, substitute, symbols_in
 from unwritten.learning.rules.grammar.expressions import combined
 from unwritten.learning.rules.grammar.parts import Cut, Family, Tuples
 from unwritten.learning.rules.grammar.sequences import picked
 from unwritten.learning.rules.grammar.survey import Dim, Survey
+from unwritten.learning.rules.options import Grammar
 
 _COST = 1.0
 
 
-@dataclass(frozen=True)
 class _Template:
-    text: str
-    node: Node = field(init=False, repr=False, compare=False)
-    arity: int = field(init=False, repr=False, compare=False)
+    """A text with blanks. They hide the instance's own names, where those are the same."""
 
-    def _read(self, blanks: str, *, formula: bool = False) -> None:
-        signature = Signature(tuple(Symbol(blank, "variable") for blank in blanks))
-        node = (parse_formula if formula else parse_term)(self.text, signature)
-        used = [blanks.index(part.name) for part in descendants(node) if isinstance(part, Var)]
+    blanks: ClassVar[tuple[str, ...]] = ("i", "j", "k")
+
+    def __init__(self, text: str, signature: Signature) -> None:
+        kind = type(self).__name__.lower()
+        others = (symbol for symbol in signature.symbols if symbol.name not in self.blanks)
+        names = Signature((*(Symbol(blank, "variable") for blank in self.blanks), *others))
+        try:
+            self.node = (parse_formula if isinstance(self, Sequence) else parse_term)(text, names)
+        except UnwrittenError as error:
+            raise InputError(f'The {kind} "{text}": {error}') from None
+        used = [k for k, blank in enumerate(self.blanks) if blank in symbols_in(self.node)]
         if not used:
-            raise InputError(f"{self!r} must use at least one of {', '.join(blanks)}.")
-        object.__setattr__(self, "node", node)
-        object.__setattr__(self, "arity", max(used) + 1)
+            raise InputError(f'The {kind} "{text}" must use {" or ".join(self.blanks)}.')
+        self.arity = max(used) + 1
+        if not isinstance(self, Expression) and not is_fixed(self.filled((ZERO,) * self.arity)):
+            raise InputError(f'The {kind} "{text}" reads a variable, and may read only parameters.')
 
-    def _filled(self, blanks: str, terms: tuple[Node, ...]) -> Node:
-        return _fill(self.node, dict(zip(blanks, terms, strict=False)))
+    def filled(self, terms: tuple[Node, ...]) -> Node:
+        values = dict(zip(self.blanks, terms, strict=False))
 
+        def fill(node: Node) -> Node:
+            blank = isinstance(node, Var) and values.get(node.name)
+            return blank or rebuild(node, fill)
 
-def _fill(node: Node, terms: Mapping[str, Node]) -> Node:
-    return (
-        terms[node.name]
-        if isinstance(node, Var)
-        else rebuild(node, lambda part: _fill(part, terms))
-    )
+        return fill(self.node)
 
 
 class Expression(_Template):
-    """A term in the cells `x`, `y` and `z`, such as `Expression("x * y")`."""
+    """A term in one, two or three cells."""
 
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self._read("xyz")
+    blanks = ("x", "y", "z")
 
     def of(self, tuples: Tuples) -> Iterator[Family]:
         if len(tuples.terms) == self.arity and not tuples.plains:
-            yield combined(tuples, self._filled("xyz", tuples.terms), "number", _COST)
+            term = self.filled(tuples.terms)
+            yield combined(tuples, term, "flag" if is_formula(term) else "number", _COST)
 
 
 class Partition(_Template):
-    """Cells with indices `i`, `j`, `k` that agree in a key: `Partition("(i + j) % 2")`."""
-
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self._read("ijk")
+    """Cells whose indices give the same key."""
 
     def of(self, survey: Survey, dims: tuple[Dim, ...]) -> Iterator[Cut]:
         if len(dims) < self.arity:
             return
-        key = self._filled("ijk", tuple(Index(dim.index) for dim in dims))
+        key = self.filled(tuple(Index(dim.index) for dim in dims))
         members = tuple(dim.loop for dim in dims)
         least, most = Fold("min", key, members), Fold("max", key, members)
         loop = Loop(survey.index("class", "ckwu"), least, plus(most, 1))
@@ -81,11 +79,7 @@ class Partition(_Template):
 
 
 class Sequence(_Template):
-    """Positions `i`, `j`, `k` in a line or group that meet a condition: `Sequence("j == 2 * i")`."""
-
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self._read("ijk", formula=True)
+    """The positions in a line or group that meet a condition."""
 
     def of(self, survey: Survey, family: Family) -> Iterator[Tuples]:
         cut = family.cut
@@ -97,17 +91,24 @@ class Sequence(_Template):
             *(survey.index((k, loop.index), loop.index) for k in range(1, self.arity)),
         ]
         places = [{loop.index: Index(name)} for name in names]
-        chosen = self._filled("ijk", tuple(minus(Index(name), loop.start) for name in names))
+        chosen = self.filled(tuple(minus(Index(name), loop.start) for name in names))
         only = (*(substitute(condition, at) for at in places for condition in cut.only), chosen)
         inner = tuple(replace(loop, index=name) for name in names)
         yield picked(family, replace(cut, inner=inner, only=only, ordered=False), _COST, *places)
 
 
-@dataclass(frozen=True)
-class Grammar:
-    """One of the built-in grammars, with parts of your own."""
+class Additions(NamedTuple):
+    """The parts that a user added to a grammar."""
 
-    base: Literal["full", "paper"] = "full"
-    expressions: tuple[Expression, ...] | list[Expression] = ()
-    partitions: tuple[Partition, ...] | list[Partition] = ()
-    sequences: tuple[Sequence, ...] | list[Sequence] = ()
+    expressions: tuple[Expression, ...] = ()
+    partitions: tuple[Partition, ...] = ()
+    sequences: tuple[Sequence, ...] = ()
+
+
+def read_additions(grammar: Grammar, signature: Signature) -> Additions:
+    expressions = tuple(Expression(text, signature) for text in grammar.expressions)
+    partitions = tuple(Partition(text, signature) for text in grammar.partitions)
+    sequences = tuple(Sequence(text, signature) for text in grammar.sequences)
+    if any(e.arity == 3 for e in expressions) and not any(s.arity == 3 for s in sequences):
+        sequences += (Sequence("i < j and j < k", signature),)
+    return Additions(expressions, partitions, sequences)

@@ -12,7 +12,7 @@ from unwritten.language.build import ONE
 from unwritten.language.nodes import Fold, Index, Member, Node, Var
 from unwritten.language.trees import rebuild
 from unwritten.learning.rules.grammar import expressions
-from unwritten.learning.rules.grammar.custom import Grammar
+from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.partitions import given_groups, partitions
 from unwritten.learning.rules.grammar.parts import Family, Measure, Tuples, View, on
 from unwritten.learning.rules.grammar.patterns import patterns
@@ -32,7 +32,7 @@ COMBINED_UP_TO = 6.0
 AGGREGATED_AGAIN_UP_TO = 4.0
 
 
-def full_measures(survey: Survey, extra: Grammar) -> list[Measure]:
+def full_measures(survey: Survey, extra: Additions) -> list[Measure]:
     """Everything worth measuring, each once, at its lowest cost."""
     cheapest: dict[tuple[object, ...], Measure] = {}
     for measure in _measures(survey, extra):
@@ -44,7 +44,7 @@ def full_measures(survey: Survey, extra: Grammar) -> list[Measure]:
     return sorted(cheapest.values(), key=lambda measure: measure.cost)
 
 
-def _measures(survey: Survey, extra: Grammar) -> Iterator[Measure]:
+def _measures(survey: Survey, extra: Additions) -> Iterator[Measure]:
     homes = {name: home_of(survey, name) for name in survey.groups}
     for variable in survey.variables:
         cells = itself(survey, variable)
@@ -110,7 +110,7 @@ def in_groups(survey: Survey, name: str, view: View | None = None) -> Family:
 
 
 def _of_family(
-    survey: Survey, extra: Grammar, variable: Variable, view: View, family: Family
+    survey: Survey, extra: Additions, variable: Variable, view: View, family: Family
 ) -> Iterator[Measure]:
     cut = family.cut
     singles = picked(family, cut, 0, {})
@@ -140,7 +140,7 @@ def _of_family(
 
 
 def _of_tuples(
-    survey: Survey, extra: Grammar, variable: Variable, view: View, tuples: Tuples
+    survey: Survey, extra: Additions, variable: Variable, view: View, tuples: Tuples
 ) -> Iterator[Measure]:
     if tuples.cost > COMBINED_UP_TO:
         return

@@ -1,0 +1,141 @@
+"""The second filter: bounds that follow from others, by interval arithmetic and set inclusion."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import comb, inf
+
+import numpy as np
+
+from unwritten.data.arrays import Array
+from unwritten.evaluation.intervals import span
+from unwritten.evaluation.scope import Scope
+from unwritten.learning.rules.paper.extremes import LOWER, UPPER, Observer
+from unwritten.learning.rules.paper.fitting import Bound
+from unwritten.learning.rules.paper.quantities import Quantity
+from unwritten.learning.rules.paper.ranges import ON_PAIRS, Operation
+
+Range = tuple[float, float]
+
+_FIRST_TO_GO: tuple[Operation | None, ...] = (None, "x + y", "y - x", "sum", "|y - x|", "x")
+
+
+def independent(
+    bounds: Sequence[Bound], observers: Sequence[Observer], besides: Sequence[Bound] = ()
+) -> list[Bound]:
+    """The bounds without those that the rest, and `besides`, entail in every instance."""
+
+    def turn(bound: Bound) -> tuple[int, bool, int]:
+        """Of two bounds that entail each other, the later in this order stays."""
+        quantity = bound.side.quantity
+        stays = quantity.given != (quantity.operation == "x")
+        places = observers[-1].local_rules(quantity)
+        return _FIRST_TO_GO.index(quantity.operation), stays, places
+
+    kept = list(bounds)
+    for bound in sorted(bounds, key=turn):
+        others = [other for other in (*kept, *besides) if other is not bound]
+        if all(_follows(bound, others, observer, k) for k, observer in enumerate(observers)):
+            kept.remove(bound)
+    return kept
+
+
+def _follows(bound: Bound, others: Iterable[Bound], observer: Observer, k: int) -> bool:
+    side, limit = bound.side, bound.fit.limits[k]
+    if limit >= side.extremes[k].possible:
+        return True
+    known: dict[Quantity, Range] = {}
+    for other in others:
+        low, high = known.get(other.side.quantity, (-inf, inf))
+        end = other.fit.limits[k]
+        known[other.side.quantity] = (-end, high) if other.side.sign == LOWER else (low, end)
+    return any(
+        (most if side.sign == UPPER else -least) <= limit
+        for least, most in _ranges(side.quantity, known, observer)
+    )
+
+
+def _ranges(
+    quantity: Quantity, known: Mapping[Quantity, Range], observer: Observer
+) -> Iterator[Range]:
+    """Ranges that the quantity cannot leave while the known ones hold."""
+    low, high = observer.low.copy(), observer.high.copy()
+    for other, (least, most) in known.items():
+        if other.operation == "x":
+            cells = observer.layout(other).cells
+            low[cells], high[cells] = np.maximum(low[cells], least), np.minimum(high[cells], most)
+    if quantity.operation is None:
+        yield _narrowed_span(quantity, observer, low, high)
+        return
+    yield observer.possible(quantity, low, high)
+    for other, ends in known.items():
+        if other.operation == "sum":
+            yield from _from_sums(quantity, other, ends, observer, low, high)
+        elif other.operation in ON_PAIRS:
+            yield from _from_pairs(quantity, other, ends, observer, low, high)
+
+
+def _narrowed_span(quantity: Quantity, observer: Observer, low: Array, high: Array) -> Range:
+    instance, measure, variables = observer.instance, quantity.measure, []
+    for variable in instance.variables:
+        cells, number = instance.cells_of(variable.name), type(variable.low)
+        ends = {"low": number(low[cells].min()), "high": number(high[cells].max())}
+        variables.append(replace(variable, **ends))  # type: ignore[arg-type]
+    scope = Scope(replace(instance, variables=tuple(variables)))
+    return span(measure.term, scope.enter(measure.loops, measure.guard).inner)
+
+
+def _from_sums(
+    quantity: Quantity, other: Quantity, ends: Range, observer: Observer, low: Array, high: Array
+) -> Iterator[Range]:
+    ours, theirs = observer.layout(quantity), observer.layout(other)
+    if not ours.lengths or not theirs.lengths:
+        return
+    if quantity.operation == "sum":
+        if (tiles := ours.tiles_of(theirs)) is not None and tiles.all():
+            yield (tiles * ends[0]).min(), (tiles * ends[1]).max()
+        inside, sizes = ours.groups_within(theirs), ours.lengths
+    elif quantity.operation == "x":
+        inside, sizes = ours.cells_within(theirs), [1]
+    else:
+        inside = quantity.operation == "x + y" and ours.pairs_within(theirs, in_order=False)
+        sizes = [2]
+    if inside:
+        # The part has what the whole has, less what the other members must take.
+        bottom, top = low[theirs.cells].min(), high[theirs.cells].max()
+        rests = [whole - part for whole in theirs.lengths for part in sizes if whole >= part]
+        yield (
+            ends[0] - max((n * top if n else 0 for n in rests), default=0),
+            ends[1] - min((n * bottom if n else 0 for n in rests), default=0),
+        )
+
+
+def _from_pairs(
+    quantity: Quantity, other: Quantity, ends: Range, observer: Observer, low: Array, high: Array
+) -> Iterator[Range]:
+    ours, theirs = observer.layout(quantity), observer.layout(other)
+    operation, (least, most) = quantity.operation, ends
+    in_order = operation == other.operation == "y - x"
+    if operation == "x" or not ours.lengths or not ours.pairs_within(theirs, in_order=in_order):
+        return
+    if operation == other.operation or (
+        (operation, other.operation) == ("sum", "x + y") and set(ours.counts.tolist()) == {2}
+    ):
+        yield ends
+    if other.operation == "x + y":
+        return
+    if other.operation == "y - x":
+        least, most = max(least, -most), max(most, -least)
+    # From here on, any two members are between `least` and `most` apart.
+    if operation == "|y - x|":
+        yield least, most
+    elif operation == "y - x":
+        yield -most, most
+    elif least > 0:
+        bottom, top = low[ours.cells].min(), high[ours.cells].max()
+        sizes = set(ours.counts.tolist()) if operation == "sum" else {2}
+        yield (
+            min(n * bottom + least * comb(n, 2) for n in sizes),
+            max(n * top - least * comb(n, 2) for n in sizes),
+        )

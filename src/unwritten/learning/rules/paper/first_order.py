@@ -1,0 +1,84 @@
+"""First-order rules, for any size: generate, aggregate, fit and filter (sections 3.3 to 3.5)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from math import inf
+
+from unwritten.errors import RuleError, TooLargeError
+from unwritten.language.printer import to_text
+from unwritten.learning.rules.features import Feature
+from unwritten.learning.rules.grammar.custom import Additions
+from unwritten.learning.rules.grammar.survey import Survey
+from unwritten.learning.rules.paper import quantities
+from unwritten.learning.rules.paper.entailment import independent
+from unwritten.learning.rules.paper.extremes import LOWER, UPPER, Observer
+from unwritten.learning.rules.paper.fitting import Bound, Fitter, Side
+from unwritten.learning.rules.paper.settled import Settled
+from unwritten.learning.rules.paper.tally import Fate, Tally
+from unwritten.learning.rules.tidy import merged
+from unwritten.theory import Evidence, Rule, Theory
+
+
+def learn_first_order(
+    survey: Survey, extra: Additions, features: Sequence[Feature], settled: Settled
+) -> Theory:
+    signature = survey.first.signature
+    observers, tally = [Observer(instance) for instance in survey.instances], Tally(signature)
+
+    def count(fate: Fate, sides: Iterable[Side]) -> None:
+        for side in sides:
+            tally.count(fate, 1, sum(o.local_rules(side.quantity) for o in observers))
+
+    def passing(fate: Fate, bounds: list[Bound], passed: list[Bound]) -> list[Bound]:
+        count(fate, (bound.side for bound in bounds if bound not in passed))
+        return passed
+
+    def rules(bounds: Iterable[Bound]) -> tuple[Rule, ...]:
+        return tuple(merged(_rule(bound, survey, observers) for bound in bounds))
+
+    sides = list(_sides(survey, extra, observers, tally))
+    count("trivial", (side for side in sides if not any(side.telling)))
+    fitter = Fitter(observers, features)
+    fitted = list(fitter.with_given_numbers([fitter.bound(s) for s in sides if any(s.telling)]))
+    bounds = passing("trivial", fitted, [bound for bound in fitted if bound.binds])
+    if settled.dropped:
+        bounds = passing("dropped", bounds, [b for b in bounds if b.formula not in settled.dropped])
+    known = [bound for bound in bounds if settled.kept and bound.formula in settled.kept]
+    bounds = [bound for bound in bounds if bound not in known]
+    thin = [bound for bound in bounds if bound.verdict == "thin"]
+    sound = passing("badly_fitting", bounds, [b for b in bounds if b.verdict == "sound"])
+    kept = passing("entailed", sound, independent(sound, observers, known))
+    count("kept", (bound.side for bound in (*kept, *known)))
+    habits = independent(thin, observers, [*sound, *known])
+    return Theory(
+        signature, (*settled.rules, *rules(kept)), habits=rules(habits), training=tally.training()
+    )
+
+
+def _sides(
+    survey: Survey, extra: Additions, observers: Sequence[Observer], tally: Tally
+) -> Iterator[Side]:
+    for quantity in quantities.first_order(survey, extra):
+        try:
+            found = [observer.extremes(quantity) for observer in observers]
+            real = any(isinstance(o.span(quantity)[0], float) for o in observers)
+        except (RuleError, TooLargeError) as error:
+            tally.skip(quantity.measure, error)
+            continue
+        if any(both[UPPER].top > -inf for both in found):
+            ranges = [both[UPPER].possible + both[LOWER].possible for both in found]
+            for sign in (LOWER, UPPER):
+                yield Side(quantity, sign, [both[sign] for both in found], ranges, real)
+
+
+def _rule(bound: Bound, survey: Survey, observers: Sequence[Observer]) -> Rule:
+    quantity = bound.side.quantity
+    if bound.is_global:
+        places = sum(len(o.layout(quantity).counts) * len(o.examples) for o in observers)
+    else:
+        places = sum(observer.tests(quantity) for observer in observers)
+    others = (replace(bound, fit=fit).formula for fit in bound.alternatives)
+    alternatives = tuple(to_text(other, survey.first.signature) for other in others)
+    return Rule(bound.formula, Evidence(places, guess=bound.guess, alternatives=alternatives))
