@@ -7,7 +7,7 @@ import pytest
 
 from unwritten import limits
 from unwritten.errors import InputError, TooLargeError
-from unwritten.formats.files import read_bytes, write_all, write_whole
+from unwritten.formats.files import read_bytes, to_text, write_all, write_whole
 
 
 @pytest.mark.parametrize(
@@ -54,3 +54,9 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
         file.truncate(limits.FILE_BYTES + 1)
     with pytest.raises(TooLargeError, match="512 MB"):
         read_bytes(tmp_path / "huge")
+
+
+@pytest.mark.parametrize("encoding", ["utf_8", "utf_8_sig", "utf_16", "utf_16_le", "cp1252"])
+@pytest.mark.parametrize("text", ['{"x":"°C ±€"}', "nurse,Mon\nAnn,E\n", "Zoë;Müller\n"])
+def test_text_comes_back_as_it_was_written(text, encoding):
+    assert to_text(text.encode(encoding), "a.csv")[0] == text

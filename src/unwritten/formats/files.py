@@ -47,7 +47,9 @@ def to_text(data: bytes, source: str) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
     # With the default threshold, text that is mostly punctuation passes for noise.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+    # They come best first, but other text is hardly ever valid UTF-8 by accident.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(f"{source} is not a text file in UTF-8, UTF-16 or Windows-1252.")
     return str(match).removeprefix("\ufeff"), match.encoding
