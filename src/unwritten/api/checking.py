@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from unwritten.api.drawing import is_listing
 from unwritten.api.results import Result, shortened, under
 from unwritten.api.sentences import Sentence, numbered, preferences_of
 from unwritten.data.instance import Instance, Role
@@ -55,6 +56,12 @@ def cell_of(instance: Instance, cell: int, example: int | None, value: str | int
     origin = instance.origin
     address = origin.locate(cell, example) if origin and example is not None else None
     return Cell(cell_name(instance, cell), address, value, variable.name, index)
+
+
+def _in_common(cells: Sequence[Cell]) -> str:
+    """The names that all these cells have: `round 3, Ajax`."""
+    first, *others = (cell.name.split(", ") for cell in cells)
+    return ", ".join(part for part in dict.fromkeys(first) if all(part in o for o in others))
 
 
 @dataclass(frozen=True, repr=False)
@@ -152,7 +159,13 @@ class Verdict(Result):
 
     def _violation(self, breach: Breach) -> Violation:
         cells = tuple(map(self._cell, breach.cells))
-        detail = breach_in_words(self._batch.verdicts.instance, breach)
+        instance = self._batch.verdicts.instance
+        detail = breach_in_words(instance, breach)
+        if len(cells) > 2 and all(is_listing(instance, cell.variable) for cell in cells):
+            # The user wrote the entries that are there, and has never seen the zeros.
+            absent, cells = cells, tuple(cell for cell in cells if cell.value)
+            if not cells and (shared := _in_common(absent)):
+                detail = f"{detail or 'nothing'} for {shared}"
         rule = None if breach.rule is None else self._batch.rules[breach.rule]
         return Violation(self.name, breach.kind, rule, cells, detail)
 

@@ -11,6 +11,13 @@ from unwritten.data.instance import Instance
 from unwritten.evaluation.wording import figure
 
 
+def is_listing(instance: Instance, name: str) -> bool:
+    """Whether a variable stands for a list of entries, such as matches: 1 for each, else 0."""
+    variable = instance.named[name]
+    named = all(axis in instance.members for axis in variable.symbol.axes)
+    return len(variable.shape) > 2 and named and (variable.low, variable.high) == (0, 1)
+
+
 def drawn(
     instance: Instance, column: Any, unknown: Any = None, most: tuple[int, int] | None = None
 ) -> str:
@@ -25,7 +32,7 @@ def drawn(
         members = [instance.members.get(axis or "") for axis in variable.symbol.axes]
         if texts.ndim < 2:
             blocks.append(f"{name} = {shortened(texts.ravel().tolist(), most and most[1], ' ')}")
-        elif texts.ndim > 2 and all(members) and (variable.low, variable.high) == (0, 1):
+        elif is_listing(instance, name):
             ones = [zip(members, index, strict=True) for index in np.argwhere(texts == "1")]
             lines = [", ".join(names[k] for names, k in one if names) for one in ones]
             blocks.append(under(f"{name} =", [shortened(lines, most and most[0], "\n")]))

@@ -11,7 +11,7 @@ import numpy as np
 
 from unwritten.api.checking import check
 from unwritten.api.learning import Learner, Learning, prepare
-from unwritten.api.options import Sources
+from unwritten.api.options import Sources, require_whole
 from unwritten.api.reading import notes_of
 from unwritten.api.results import Result, aligned
 from unwritten.data.examples import NO_EXAMPLES, Examples
@@ -107,8 +107,8 @@ def evaluate(
     One instance alone is split into `folds` parts. With `against`, each learned model is also
     compared with the true one on `samples` solutions of each, as in the COUNT-CP paper.
     """
-    if folds < 2 or samples < 1:
-        raise InputError("Evaluation needs at least 2 folds and 1 sample.")
+    require_whole("folds", folds, 2)
+    require_whole("samples", samples, 1)
     progress = options.pop("progress", None)
     instances, learner = prepare(sources, options)
     notes, seed = notes_of(instances), options.get("seed") or 0

@@ -6,8 +6,10 @@ import difflib
 import os
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
+from numbers import Integral
 from typing import Any, Literal, TypeAlias, TypedDict
 
+from unwritten.errors import InputError
 from unwritten.formats.files import FilePath
 from unwritten.formats.options import ReadOptions
 
@@ -56,6 +58,11 @@ def require_known(keywords: Mapping[str, Any], known: Collection[str]) -> None:
             close = difflib.get_close_matches(name, known, n=1)
             hint = f" Did you mean {close[0]}?" if close else ""
             raise TypeError(f"There is no option {name}.{hint}")
+
+
+def require_whole(name: str, value: object, least: int) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
 
 
 def paths_in(*sources: Any) -> tuple[FilePath, ...]:

@@ -1,0 +1,153 @@
+"""The Python interface: sources of every type, results as values, and immutable models."""
+
+import dataclasses
+import pickle
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import unwritten
+from tests.conftest import QUEENS
+
+GOOD, BAD = [2, 4, 1, 3], [2, 4, 1, 1]
+
+
+def board(size, **members):
+    return unwritten.instance({"queen": {"shape": size, "min": 1, "max": size}}, **members)
+
+
+def latin_squares(size, count=12):
+    random = np.random.default_rng(size)
+    rows, columns, values = (random.random((count, size)).argsort() for _ in range(3))
+    cyclic = (rows[:, :, None] + columns[:, None, :]) % size
+    return 1 + np.take_along_axis(values[:, None, :], cyclic, axis=2)
+
+
+def test_from_arrays_to_a_larger_size():
+    model = unwritten.learn([latin_squares(4), latin_squares(5)])
+    found = model.solve(unwritten.instance({"x": {"shape": (8, 8), "min": 1, "max": 8}}), n=2)
+    assert (found.status, len(found)) == ("solved", 2)
+    for grid in (answer["x"] for answer in found):
+        assert all(set(line) == set(range(1, 9)) for line in (*grid, *grid.T))
+        assert model.check(grid)
+
+
+def test_paths_instances_and_what_read_found_give_one_model(queens):
+    names = ["5.json", "7.json"]
+    found = unwritten.read(names)
+    sources = [map(Path, names), found, list(found)]
+    assert {unwritten.learn(source) for source in sources} == {unwritten.learn(names)}
+
+
+def test_a_dataframe_is_a_sheet():
+    frame = pd.DataFrame({"nurse": ["Ann", "Bo"], "Mon": ["E", "N"], "Tue": ["N", "N"]})
+    rule = 'all(count(shift[n, d] == "N" for n in nurse) == 1 for d in day)'
+    [violation] = unwritten.Model.blank(frame).add(rule).check(frame).violations
+    assert [cell.name for cell in violation.cells] == ["Ann, Tue", "Bo, Tue"]
+
+
+def test_a_check_is_true_if_all_is_valid_and_lists_its_verdicts(queens):
+    assert queens.check(GOOD) and not queens.check(BAD)
+    checked = queens.check([GOOD, BAD])
+    assert [bool(verdict) for verdict in checked] == [True, False]
+    assert checked.violations == list(checked[1].violations)
+    violation = checked.violations[0]
+    assert violation.rule == queens.rules[0]
+    assert [(cell.index, cell.value) for cell in violation.cells] == [((2,), 1), ((3,), 1)]
+
+
+def test_check_solve_and_cpmpy_agree_with_brute_force(queens):
+    orders = list(permutations(range(1, 7)))
+    true = {
+        q for q in orders if all(len({v + s * r for r, v in enumerate(q)}) == 6 for s in (1, -1))
+    }
+    assert {q for q, verdict in zip(orders, queens.check(orders), strict=True) if verdict} == true
+    assert {tuple(answer["queen"]) for answer in queens.solve(board(6), n=9)} == true
+    problem, variables = queens.to_cpmpy(board(6))
+    problem += variables["queen"][0] == 2
+    assert problem.solve("ortools", catch_sigint_signal=False)
+    assert variables["queen"].value().tolist() == [2, 4, 6, 1, 3, 5]
+
+
+def test_a_conflict_names_rules_and_cells(queens):
+    found = queens.solve(board(8, given={"queen": [1, 2, *[None] * 5, 4]}))
+    assert not found and found.status == "infeasible"
+    assert [rule.text for rule in found.conflict.rules] == [QUEENS[2]]
+    assert [cell.index for cell in found.conflict.cells] == [(0,), (1,)]
+    with pytest.raises(IndexError, match="There is no solution"):
+        found[0]
+    with pytest.raises(unwritten.InputError, match="nothing to write"):
+        found.save("out.json")
+
+
+def test_answers_to_python_data_are_saved_as_an_instance_file(queens):
+    assert queens.solve(board(9), n=2).save("out.json") == [Path("out.json")]
+    assert [bool(verdict) for verdict in queens.check("out.json")] == [True, True]
+
+
+def test_repair_of_an_array(queens):
+    assert queens.repair(board(4, candidates=[BAD]))[0]["queen"].tolist() == GOOD
+
+
+def test_a_model_never_changes_and_comes_back_whole(queens):
+    changed = queens.drop(1).add("queen[0] <= 3").with_bound(3, 2)
+    assert [rule.text for rule in changed.rules] == [*QUEENS[1:], "queen[0] <= 2"]
+    assert queens == unwritten.load("model.json") == pickle.loads(pickle.dumps(queens))
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        queens.theory = changed.theory
+
+
+def test_a_model_holds_no_example(queens):
+    model = unwritten.learn("8.json")
+    model.save("learned.json")
+    assert b"ndarray" not in pickle.dumps(model)
+    assert Path("learned.json").stat().st_size < 3000
+    with pytest.raises(unwritten.InputError, match=r"8\.json"):
+        model.save("8.json")
+
+
+@pytest.mark.parametrize(
+    ("rule", "bound", "expected"),
+    [
+        ("queen[0] <= 3", 4, "queen[0] <= 4"),
+        ("queen[0] <= 3", (2, None), "2 <= queen[0] <= 3"),
+        ("queen[0] == 3", "..5", "3 <= queen[0] <= 5"),
+        ("all(1 <= queen[r] <= 9 for r in row)", "r..", "all(r <= queen[r] <= 9 for r in row)"),
+    ],
+)
+def test_changing_a_bound(queens, rule, bound, expected):
+    assert queens.add(rule).with_bound(4, bound).rules[3].text == expected
+
+
+def test_results_show_as_text_and_in_a_notebook(queens):
+    for result in (queens, queens.check(BAD), queens.solve(board(5))):
+        assert repr(result) == str(result) and "queen" in str(result)
+        assert "queen" in result._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"gramar": "paper"}, TypeError, "Did you mean grammar"),
+        ({"grammar": "mine"}, ValueError, "full or paper"),
+        ({"tolerate": 5}, ValueError, "a share"),
+        ({"seed": -1}, ValueError, "seed"),
+        ({"seed": "a"}, ValueError, "seed"),
+        ({"depth": 2}, ValueError, "with a label"),
+    ],
+)
+def test_a_wrong_option_of_learn(queens, options, error, message):
+    with pytest.raises(error, match=message):
+        unwritten.learn("5.json", **options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"n": 0}, {"n": 1.5}, {"seed": -1}, {"time_limit": 0}, {"minimize": "a", "maximize": "a"}],
+)
+def test_a_wrong_option_of_solve(queens, options):
+    with pytest.raises(unwritten.InputError, match=next(iter(options)).replace("_", ".")):
+        queens.solve("5.json", **options)
