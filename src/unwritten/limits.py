@@ -24,7 +24,7 @@ RULE_DEPTH = 100
 GROUND_TERMS = 30_000_000
 """The index combinations that one loop of a rule runs through on one instance."""
 
-SOLVER_TERMS = 5_000_000
+SOLVER_TERMS = 10_000_000
 """The terms of a model once it is written out for a solver."""
 
 PROPOSITIONAL_CELLS = 400

@@ -142,8 +142,8 @@ def test_an_answer_that_the_evaluator_rejects_is_never_returned(monkeypatch):
 
 
 def test_a_model_past_the_limit_is_refused_before_it_is_written_out(monkeypatch):
-    side = round(limits.SOLVER_TERMS ** (1 / 3)) + 1
-    instance = numbers((side, side), 0, 1)
+    monkeypatch.setattr(limits, "SOLVER_TERMS", 50_000)
+    instance = numbers((30, 30), 0, 1)
     products = "all(sum(x[i, k] * x[j, k] for k in indices(x)) >= 1 "
     model = model_of(
         instance, "x[0, 0] == 1", f"{products} for i in indices(x) for j in indices(x))"

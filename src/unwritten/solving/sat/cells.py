@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from operator import itemgetter
 
 from unwritten.solving.algebra import Known, require_room
 from unwritten.solving.fractions import Exact, exact
@@ -13,26 +14,30 @@ from unwritten.solving.sat.terms import Options, Table
 
 _ALWAYS_BOOLEANS = 64
 
+_Positions = tuple[int, ...]
+_Sides = tuple[_Positions, _Positions]
+"""The options of a cell at which something holds, and the others."""
+
 
 class Cells:
     """Makes each variable when it is first needed."""
 
     def __init__(self, flat: Flat, options: Sequence[Options]) -> None:
         self.flat, self.options = flat, options
-        self._booleans: dict[int, list[int]] = {}
+        self._booleans: dict[int, tuple[int, ...]] = {}
         self._integers: dict[int, int] = {}
-        self._subsets: dict[tuple[int, tuple[int, ...]], int] = {}
+        self._subsets: dict[tuple[int, _Positions], int] = {}
 
-    def booleans(self, cell: int) -> list[int]:
+    def booleans(self, cell: int) -> tuple[int, ...]:
         """For each option, the literal that says that the cell takes it."""
         literals = self._booleans.get(cell)
         if literals is None:
             if len(self.options[cell]) == 2:
                 second = self.flat.variable()
-                literals = [~second, second]
+                literals = ~second, second
             else:
                 require_room(len(self.flat.domains) + len(self.options[cell]))
-                literals = [self.flat.variable() for _ in self.options[cell]]
+                literals = self.flat.booleans(len(self.options[cell]))
                 meaning = [Constraint("exactly_one", literals)]
                 self.flat.definitions.update(dict.fromkeys(literals, meaning))
             self._booleans[cell] = literals
@@ -64,14 +69,16 @@ class Cells:
 
     def test(self, table: Table) -> int:
         """The literal that holds where a table's entry is not zero."""
-        inside, outside = _sides(table.entries)
+        return self._literal(table.cell, *_sides(table.entries))
+
+    def _literal(self, cell: int, inside: _Positions, outside: _Positions) -> int:
         if len(inside) == 1:
-            return self.booleans(table.cell)[inside[0]]
+            return self.booleans(cell)[inside[0]]
         if len(outside) == 1:
-            return ~self.booleans(table.cell)[outside[0]]
+            return ~self.booleans(cell)[outside[0]]
         if inside[0] == 0:
-            return ~self._subset(table.cell, outside, inside)
-        return self._subset(table.cell, inside, outside)
+            return ~self._subset(cell, outside, inside)
+        return self._subset(cell, inside, outside)
 
     def either(self, one: Table, other: Table) -> Constraint:
         """That the entry of one table or of the other is not zero.
@@ -80,15 +87,17 @@ class Cells:
         """
         if max(len(one.entries), len(other.entries)) > _ALWAYS_BOOLEANS:
             return Constraint("bool_or", (self.test(one), self.test(other)))
-        return Constraint("at_most_one", [*self._zeros(one), *self._zeros(other)])
+        return Constraint("at_most_one", self._zeros(one) + self._zeros(other))
 
-    def _zeros(self, table: Table) -> list[int]:
+    def _zeros(self, table: Table) -> tuple[int, ...]:
         """Literals of which one holds where a table's entry is zero, and none elsewhere."""
         inside, outside = _sides(table.entries)
         literals = self.booleans(table.cell)
-        return [~literals[inside[0]]] if len(inside) == 1 else [literals[k] for k in outside]
+        if len(outside) == 1:
+            return (literals[outside[0]],)
+        return (~literals[inside[0]],) if len(inside) == 1 else itemgetter(*outside)(literals)
 
-    def _subset(self, cell: int, inside: tuple[int, ...], outside: tuple[int, ...]) -> int:
+    def _subset(self, cell: int, inside: _Positions, outside: _Positions) -> int:
         literal = self._subsets.get((cell, inside))
         if literal is None:
             literal = self._subsets[cell, inside] = self.flat.variable()
@@ -117,9 +126,10 @@ class Cells:
         line, base, steps = _shape(table.entries, self.options[table.cell])
         if line:
             return [(self.integer(table.cell), line[0])], line[1]
+        cell = table.cell
         if len(steps) > 1:
-            self.booleans(table.cell)
-        return [(self.test(Table(table.cell, mask)), step) for mask, step in steps], base
+            self.booleans(cell)
+        return [(self._literal(cell, *sides), step) for sides, step in steps], base
 
     def read(self, values: Assignment, start: Sequence[int]) -> list[int]:
         """The value of every cell. One that the model leaves free stays as in `start`."""
@@ -149,7 +159,7 @@ class Cells:
 
 
 @lru_cache(maxsize=2**12)
-def _sides(entries: tuple[Known, ...]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+def _sides(entries: tuple[Known, ...]) -> _Sides:
     return (
         tuple(k for k, entry in enumerate(entries) if entry),
         tuple(k for k, entry in enumerate(entries) if not entry),
@@ -159,7 +169,7 @@ def _sides(entries: tuple[Known, ...]) -> tuple[tuple[int, ...], tuple[int, ...]
 @lru_cache(maxsize=2**12)
 def _shape(
     entries: tuple[Known, ...], options: Options
-) -> tuple[tuple[Exact, Exact] | None, Exact, list[tuple[tuple[bool, ...], Exact]]]:
+) -> tuple[tuple[Exact, Exact] | None, Exact, list[tuple[_Sides, Exact]]]:
     """A table as a slope and an offset if it is a line, or else as steps from its usual entry."""
     numbers = [exact(entry) for entry in entries]
     slope = exact((numbers[1] - numbers[0]) / (options[1] - options[0]) * 1.0)
@@ -168,4 +178,4 @@ def _shape(
         return (slope, offset), 0, []
     base = Counter(numbers).most_common(1)[0][0]
     others = [number for number in dict.fromkeys(numbers) if number != base]
-    return None, base, [(tuple(n == other for n in numbers), other - base) for other in others]
+    return None, base, [(_sides(tuple(n == k for n in numbers)), k - base) for k in others]

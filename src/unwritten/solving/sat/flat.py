@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -49,6 +50,12 @@ class Part:
         return sum(weight * values[variable] for variable, weight in self.objective.items())
 
 
+class _Group(list[int]):
+    """Variables that constraints link. It is hashed by identity."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+
 class Flat:
     """Variables, each with the constraints that give it its meaning.
 
@@ -63,6 +70,10 @@ class Flat:
         self.domains.append(domain)
         return len(self.domains) - 1
 
+    def booleans(self, count: int) -> tuple[int, ...]:
+        self.domains += [(0, 1)] * count
+        return tuple(range(len(self.domains) - count, len(self.domains)))
+
     def define(self, variable: int, *constraints: Constraint) -> None:
         self.definitions.setdefault(variable, []).extend(constraints)
 
@@ -72,10 +83,10 @@ class Flat:
         """The model of these constraints, split into parts that can be solved one by one."""
         objective = objective or {}
         pending = list(constraints)
-        group_of: dict[int, list[int]] = {}
+        group_of: dict[int, _Group] = {}
         definitions, listed = self.definitions, set[int]()
 
-        def meet(variable: int, group: list[int]) -> None:
+        def meet(variable: int, group: _Group) -> None:
             group.append(variable)
             group_of[variable] = group_of[~variable] = group
             # The Booleans of one cell share a single list.
@@ -84,39 +95,39 @@ class Flat:
                 pending.extend(meaning)
 
         for variable in objective:
-            meet(variable, [])
+            meet(variable, _Group())
         for number, constraint in enumerate(pending):
             if not number % 1024:
                 watch(deadline)
-            group: list[int] = []
-            for ref in (*constraint.refs, *constraint.when):
-                other = group_of.get(ref)
-                if other is None:
-                    meet(ref if ref >= 0 else ~ref, group)
-                elif other is not group:
-                    if len(other) > len(group):
-                        group, other = other, group
-                    group += other
-                    for variable in other:
-                        group_of[variable] = group_of[~variable] = group
+            refs = (*constraint.refs, *constraint.when) if constraint.when else constraint.refs
+            groups = set(map(group_of.get, refs))
+            if len(groups) == 1 and None not in groups:
+                continue
+            group = max(filter(None, groups), key=len, default=_Group())
+            for other in filter(None, groups - {group}):
+                group += other
+                for variable in other:
+                    group_of[variable] = group_of[~variable] = group
+            for ref in filterfalse(group_of.__contains__, refs):
+                meet(ref if ref >= 0 else ~ref, group)
         return self._gathered(group_of, pending, objective)
 
     def _gathered(
-        self, group_of: dict[int, list[int]], constraints: list[Constraint], objective: Objective
+        self, group_of: dict[int, _Group], constraints: list[Constraint], objective: Objective
     ) -> list[Part]:
         # Small groups go together, as a call of the solver costs more than they do.
         parts = [Part()]
-        part_of: dict[int, Part] = {}
-        for group in sorted({id(group): group for group in group_of.values()}.values(), key=min):
+        part_of: dict[_Group, Part] = {}
+        for group in sorted(set(group_of.values()), key=min):
             if len(parts[-1].domains) >= _SMALLEST_PART:
                 parts.append(Part())
             parts[-1].domains.update((k, self.domains[k]) for k in sorted(group))
-            part_of[id(group)] = parts[-1]
+            part_of[group] = parts[-1]
         for constraint in constraints:
             refs = constraint.refs or constraint.when
-            (part_of[id(group_of[refs[0]])] if refs else parts[0]).constraints.append(constraint)
+            (part_of[group_of[refs[0]]] if refs else parts[0]).constraints.append(constraint)
         for variable, weight in objective.items():
-            part_of[id(group_of[variable])].objective[variable] = weight
+            part_of[group_of[variable]].objective[variable] = weight
         return [part for part in parts if part.domains or part.constraints]
 
 
