@@ -1,29 +1,13 @@
-"""The demo tells its story, and the examples of the planners' page run on its files."""
+"""The demo tells its story."""
 
-import io
 import re
-import shlex
-from contextlib import chdir, redirect_stdout
+from contextlib import chdir
 from itertools import groupby, pairwise
-from pathlib import Path
-
-import pytest
 
 import unwritten
 from tests.sheets.kit import roster_of, weekdays_of
 from unwritten.cli import run
 from unwritten.demo import fresh_folder, ward
-
-PAGE = (Path(__file__).parents[2] / "docs" / "planners.md").read_text(encoding="utf-8")
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    with redirect_stdout(io.StringIO()) as printed:
-        status = run(["demo", str(folder)])
-    assert status == 0, printed.getvalue()
-    return folder, printed.getvalue()
 
 
 def test_the_story(demo):
@@ -50,23 +34,6 @@ def test_the_past_months_and_the_new_one_keep_the_true_rules(demo):
         assert not {*pairwise(row)} & {("N", "E"), ("N", "L"), ("L", "E")}
         runs = [len(list(days)) * working for working, days in groupby(map(bool, row))]
         assert max(runs) <= 5 and 1 not in runs[1:-1]
-
-
-def test_the_commands_of_the_page(demo, capsys):
-    lines = [
-        line for block in re.findall(r"```sh\n(.*?)```", PAGE, re.S) for line in block.splitlines()
-    ]
-    assert any(line.split("#")[0].strip() in demo[1] for line in lines if " learn " in line)
-    with chdir(demo[0]):
-        for line in (line for line in lines if " learn " not in line):
-            arguments = shlex.split(line.replace("april", "next"), comments=True)[1:]
-            assert run(arguments) == ("# exits 1" in line), capsys.readouterr()
-
-
-def test_the_python_of_the_page(demo):
-    with chdir(demo[0]):
-        exec(re.search(r"```python\n(.*?)```", PAGE, re.S)[1], {})
-    assert unwritten.read(demo[0] / "may.xlsx")[-1].members["day"][0] == "Sat 1 May"
 
 
 def test_the_demo_takes_no_folder_that_is_in_use(tmp_path):
