@@ -57,7 +57,7 @@ def plant(family, random):
         words = [[(w[-1], w[0] != "!") for w in term.split()] for term in family.terms]
         names = sorted({name for term in words for name, _ in term})
         atoms = tuple(
-            Flag(int(name)) if name.isdigit() else _plane(family, name, low, span, random)
+            Flag((int(name),)) if name.isdigit() else _plane(family, name, low, span, random)
             for name in names
         )
         terms = tuple(

@@ -141,3 +141,13 @@ def test_units_do_not_matter(scale):
     truth = frame.eval("a + b > 9")
     model = unwritten.learn((frame * scale).assign(good=truth), label="good")
     assert accuracy(model, frame * scale, truth) > 0.99
+
+
+def test_many_labels_that_act_alike_make_one_set():
+    frame = uniform(600).assign(alloy=np.random.default_rng(1).choice([*"ABCDEFGHIJKL"], 600))
+    truth = frame["alloy"].isin([*"BEFK"]) != (frame["a"] >= 5)
+    model = unwritten.learn(frame.assign(good=truth), label="good")
+    assert accuracy(model, frame, truth) == 1
+    assert len(model.preferences) == 2
+    assert all('in ("B", "E", "F", "K")' in preference.text for preference in model.preferences)
+    assert model.solve(frame[:5].assign(alloy="?")).check.valid

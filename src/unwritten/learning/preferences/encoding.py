@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -53,4 +54,6 @@ class Encoding:
 
     def sample(self, table: Reals, good: Mask) -> Sample:
         flags = table[:, [flag.column for flag in self.flags]] == [f.value for f in self.flags]
-        return Sample(np.ascontiguousarray(table[:, self.reals]), flags, good)
+        runs = groupby(range(len(self.flags)), lambda flag: self.flags[flag].column)
+        families = tuple(tuple(run) for _, run in runs)
+        return Sample(np.ascontiguousarray(table[:, self.reals]), flags, good, families)

@@ -120,7 +120,7 @@ def _optimum(
         for n, b in zip(normals, offsets, strict=True)
     ]
     weighed = (Term(t, round(found[w], 6)) for t, (w, _) in zip(terms, weights, strict=True))
-    atoms: tuple[Atom, ...] = (*(Flag(column) for column in range(flags)), *fitted)
+    atoms: tuple[Atom, ...] = (*(Flag((column,)) for column in range(flags)), *fitted)
     program = Program(atoms, tuple(term for term in weighed if term.weight), 0).trimmed()
     final = program.scores(sample)
     return Program(program.atoms, program.terms, best_threshold(final[goods], final[bads]))

@@ -20,12 +20,14 @@ class Sample:
     reals: Reals
     flags: Mask
     good: Mask
+    families: tuple[tuple[int, ...], ...] = ()
+    """The flags that stand for the values of one column, and so exclude each other."""
 
     def __len__(self) -> int:
         return len(self.good)
 
     def take(self, rows: Indices | Mask) -> "Sample":
-        return Sample(self.reals[rows], self.flags[rows], self.good[rows])
+        return Sample(self.reals[rows], self.flags[rows], self.good[rows], self.families)
 
 
 @dataclass(frozen=True)
@@ -89,12 +91,12 @@ def feature_values(feature: Feature, sample: Sample) -> Reals:
 
 @dataclass(frozen=True)
 class Flag:
-    """The atom that is a Boolean variable."""
+    """The atom that is a Boolean variable, or that one of several from one family holds."""
 
-    column: int
+    columns: tuple[int, ...]
 
     def holds(self, sample: Sample) -> Mask:
-        return sample.flags[:, self.column]
+        return np.asarray(sample.flags[:, self.columns].any(axis=1))
 
 
 @dataclass(frozen=True)

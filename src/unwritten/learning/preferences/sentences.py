@@ -51,20 +51,25 @@ class _Writer:
     def term(self, term: Term) -> Node:
         ordered = sorted(term.literals, key=lambda literal: self._rank(literal[0]))
         by_subject: dict[Node, list[Compare]] = {}
+        sets: list[Node] = []
         for position, holds in ordered:
             atom = self.atoms[position]
             if isinstance(atom, Flag):
-                comparison = self._flag(atom.column, holds)
+                parts = [self._flag(flag, holds) for flag in atom.columns]
             else:
-                comparison = self._plane(atom, holds, (position, not holds) in self.literals)
-            by_subject.setdefault(comparison.left, []).append(comparison)
-        return build.conjunction(part for same in by_subject.values() for part in _joined(same))
+                parts = [self._plane(atom, holds, (position, not holds) in self.literals)]
+            if holds and parts[1:]:
+                sets.append(Among(parts[0].left, tuple(part.right for part in parts)))
+            else:
+                by_subject.setdefault(parts[0].left, []).extend(parts)
+        joined = (part for same in by_subject.values() for part in _joined(same))
+        return build.conjunction([*sets, *joined])
 
     def _rank(self, position: int) -> tuple[int, ...]:
         """Booleans come first, then planes by their number of features and their columns."""
         atom = self.atoms[position]
         if isinstance(atom, Flag):
-            return 0, atom.column
+            return 0, *atom.columns
         return len(atom.features), *(f.column for f in atom.features if isinstance(f, Column))
 
     def _flag(self, flag: int, holds: bool) -> Compare:
@@ -130,7 +135,7 @@ def _number(value: float) -> Const:
 def _joined(comparisons: list[Compare]) -> Iterator[Node]:
     """Comparisons of one subject, with two bounds as a range and exclusions as a list."""
     subject = comparisons[0].left
-    excluded = tuple(c.right for c in comparisons if c.relation == "!=")
+    excluded = tuple(dict.fromkeys(c.right for c in comparisons if c.relation == "!="))
     rest = sorted((c for c in comparisons if c.relation != "!="), key=lambda c: "<" in c.relation)
     match rest:
         case [Compare(">=", _, low), Compare("<=", _, high)]:

@@ -45,7 +45,7 @@ def two_step(
     sample: Sample, caps: Caps, random: np.random.Generator, *, hamming: bool, polynomial: bool
 ) -> Program:
     """The shortest description found while planes and depth grow."""
-    flags = tuple(Flag(column) for column in range(sample.flags.shape[1]))
+    flags = tuple(Flag((column,)) for column in range(sample.flags.shape[1]))
     programs = (
         _deepened((*flags, *find_planes(sample, n, random, polynomial)), sample, caps)
         for n in _plane_counts(sample, caps)

@@ -64,18 +64,20 @@ def best_tallies(sample: Sample) -> list[Feature]:
     literals = np.hstack([sample.flags, ~sample.flags]).astype(np.float32)
     best: list[Feature] = []
     least = float(surprises(sample.good.sum(), (~sample.good).sum()))
+    kin = {flag: family for family in sample.families for flag in family}
     beam: list[tuple[int, ...]] = [()]
-    for size in range(1, min(flags, LONGEST_TALLY) + 1):
+    for size in range(1, min(len(sample.families) or flags, LONGEST_TALLY) + 1):
         left: dict[tuple[int, ...], float] = {}
         for chosen in beam:
             costs = _costs_with_one_more(literals, chosen, sample)
-            taken = {literal % flags for literal in chosen}
-            for literal in np.argsort(costs, kind="stable")[: TALLY_BEAM + 2 * size].tolist():
+            # Each column is counted once: several of its values make a set, not a tally.
+            taken = [flag for k in chosen for flag in kin.get(k % flags, [k % flags])]
+            free = np.setdiff1d(np.arange(2 * flags), [*taken, *(flag + flags for flag in taken)])
+            for literal in free[np.argsort(costs[free], kind="stable")[:TALLY_BEAM]].tolist():
                 # A set and its negation count alike, so the first flag is always taken as it is.
                 grown = sorted((*chosen, literal), key=lambda k: k % flags)
                 turn = flags if grown[0] >= flags else 0
-                if literal % flags not in taken:
-                    left[tuple((k + turn) % (2 * flags) for k in grown)] = costs[literal]
+                left[tuple((k + turn) % (2 * flags) for k in grown)] = costs[literal]
         beam = sorted(left, key=left.__getitem__)[:TALLY_BEAM]
         cost = left[beam[0]] + tally_cost(size, flags)
         if size >= 3 and cost < least:

@@ -8,6 +8,7 @@ from unwritten.learning.preferences.search.catalogue import Catalogue, catalogue
 from unwritten.learning.preferences.search.draft import Draft, Side, Vote, cheapest, rows_where
 from unwritten.learning.preferences.search.growing import grow_terms
 from unwritten.learning.preferences.search.rows import Rows
+from unwritten.learning.preferences.search.sets import best_set, telling_sets
 from unwritten.learning.preferences.search.space import Cut, Space
 from unwritten.learning.preferences.search.tilting import Tilt
 
@@ -22,6 +23,7 @@ class Climber:
     def __init__(self, space: Space, stock: Catalogue | None = None):
         self.space = space
         self.stock = stock or stock_planes(space)
+        self.flags = [*space.flags, *telling_sets(space)]
         self.effort = 0
         """The planes fitted and stocks scanned so far: a clock that is the same on any machine."""
         self._tilted: dict[tuple[Rows, Rows, tuple[int, ...]], Cut] = {}
@@ -48,21 +50,29 @@ class Climber:
 
     def tilt(self, draft: Draft, cuts: list[Cut]) -> Draft:
         for cut in cuts:
-            if cut.flag is None and cut in draft.cuts:
-                fitted = self._fitted(draft, cut)
+            if cut in draft.cuts:
+                fitted, same_way = self._fitted(draft, cut)
                 if fitted is not cut:
-                    draft = cheapest([draft, draft.with_cut(cut, fitted)])
+                    draft = cheapest([draft, draft.with_cut(cut, fitted, same_way)])
         return draft
 
-    def _fitted(self, draft: Draft, cut: Cut) -> Cut:
+    def _fitted(self, draft: Draft, cut: Cut) -> Side:
+        """The plane, or the set of labels, that does best in the place of this one."""
+        space = self.space
+        if cut.flag and cut.flag.columns[0] not in space.families:
+            return cut, True
         raises, lowers = draft.swayed_by(cut)
         if (raises | lowers).bit_count() < 4:
-            return cut
+            return cut, True
+        if cut.flag:
+            family = space.families[cut.flag.columns[0]]
+            return best_set(space, family, raises, lowers, draft.rates())
         key = raises, lowers, cut.support
         if key not in self._tilted:
             self.effort += 2
-            self._tilted[key] = Tilt(self.space, raises, lowers, draft.rates()).best([cut])
-        return self._tilted[key]
+            tilt = Tilt(space, raises, lowers, draft.rates())
+            self._tilted[key] = tilt.best([cut, *space.likenesses(cut)])
+        return self._tilted[key], True
 
     def rewrite_literals(self, draft: Draft) -> Draft:
         """Add to each term the literal that helps most, or put one in place of each it has."""
@@ -106,7 +116,7 @@ class Climber:
         return self.tilt(self.tilt(trial, trial.cuts[::-1]), trial.cuts)
 
     def _at_hand(self, draft: Draft) -> Catalogue:
-        return catalogue_of(self.space, self.space.flags, draft.cuts)
+        return catalogue_of(self.space, self.flags, draft.cuts)
 
     def with_new_term(self, draft: Draft, signs: tuple[int, ...]) -> Iterator[Draft]:
         """For each sign, the draft with the best term for the rows that are one vote short."""
@@ -128,7 +138,7 @@ class Climber:
 
     def cover(self, cuts: list[Cut], sign: int) -> Draft:
         """A disjunction built afresh from the given cuts and the flags."""
-        catalogue = catalogue_of(self.space, self.space.flags, cuts)
+        catalogue = catalogue_of(self.space, self.flags, cuts)
         draft = best = Draft(self.space, ())
         left = self.space.everything
         aim = self.space.good if sign > 0 else ~self.space.good

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from math import log
+from math import comb, log
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from unwritten.learning.preferences.program import (
     Feature,
     Flag,
     Plane,
+    Product,
+    Ratio,
     Reals,
     Sample,
     Tally,
@@ -38,7 +40,7 @@ class Cut:
 
     rows: Rows
     cost: float
-    flag: int | None = None
+    flag: Flag | None = None
     support: tuple[int, ...] = ()
     normal: Reals = field(default_factory=lambda: np.zeros(0))
     offset: float = 0.0
@@ -66,9 +68,20 @@ class Space:
         places = np.array([len(np.unique(line)) - 1 for line in self.values], dtype=float)
         self.precision = np.minimum(PRECISION * log(self.size), np.log(np.maximum(places, 1)))
         self.flags = [
-            Cut(rows_of(column), log(sample.flags.shape[1]), flag)
+            Cut(rows_of(column), log(sample.flags.shape[1]), Flag((flag,)))
             for flag, column in enumerate(sample.flags.T)
         ]
+        self._flagged = {cut.flag: cut for cut in self.flags}
+        # Of three labels, every set is one label or all but one.
+        self.families = {k: family for family in sample.families if family[3:] for k in family}
+        self._flats: dict[tuple[int, ...], tuple[int, ...]] = {}
+        self._curves: dict[tuple[int, ...], list[tuple[int, ...]]] = {}
+        for position, feature in enumerate(self.features):
+            match feature:
+                case Product(one, other) | Ratio(one, other) if one != other:
+                    self._flats[(position,)] = one, other
+                    for pair in ((one, other), (other, one)):
+                        self._curves.setdefault(pair, []).append((position,))
 
     def _naming_cost(self, feature: Feature) -> float:
         if isinstance(feature, Tally):
@@ -82,13 +95,16 @@ class Space:
             return float(self.naming[support[0]] + self.precision[support[0]])
         return float(self.naming[list(support)].sum()) + len(support) * PRECISION * log(self.size)
 
+    def set_cost(self, size: int, labels: int) -> float:
+        return log(len(self.flags) / labels) + log(comb(labels, size)) + (size - 1) / 2
+
     def cut(self, support: tuple[int, ...], normal: Reals, offset: float) -> Cut:
         rows = rows_of(normal @ self.values[list(support)] + offset >= 0)
         return Cut(rows, self.plane_cost(support), None, support, normal, offset)
 
     def atom_of(self, cut: Cut) -> Atom:
         if cut.flag is not None:
-            return Flag(cut.flag)
+            return cut.flag
         order = np.argsort(cut.support)
         support = np.array(cut.support)[order]
         features = [self.features[k] for k in support]
@@ -98,8 +114,27 @@ class Space:
 
     def cut_of(self, atom: Atom) -> Cut:
         if not isinstance(atom, Plane):
-            return self.flags[atom.column]
+            return self._flagged.get(atom) or self._new_set(atom)
         support = [self.features.index(feature) for feature in atom.features]
         coefficients = np.array(atom.coefficients)
         offset = float(coefficients @ self.centre[support] - atom.bound)
         return self.cut(tuple(support), coefficients * self.spread[support], offset)
+
+    def _new_set(self, atom: Flag) -> Cut:
+        cost = self.set_cost(len(atom.columns), len(self.families[atom.columns[0]]))
+        self._flagged[atom] = Cut(rows_of(atom.holds(self.sample)), cost, atom)
+        return self._flagged[atom]
+
+    def likenesses(self, cut: Cut) -> list[Cut]:
+        """The plane through the two columns of a curve, or the curve most like such a plane."""
+        if cut.support in self._curves:
+            supports = self._curves[cut.support]
+        elif cut.support in self._flats:
+            supports = [self._flats[cut.support]]
+        else:
+            return []
+        heights = cut.normal @ self.values[list(cut.support)]
+        support = max(supports, key=lambda support: abs(self.values[support[0]] @ heights))
+        lines = self.values[list(support)]
+        normal = np.linalg.lstsq(lines @ lines.T, lines @ heights)[0].astype(np.float64)
+        return [self.cut(support, normal, cut.offset)] if normal.all() else []
