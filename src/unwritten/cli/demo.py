@@ -28,5 +28,5 @@ def demo(context: click.Context, folder: str | None, seed: int | None) -> Exit:
         if (status or Exit.DONE) != step.status:
             console.note(f"Error: That should have ended with status {step.status}.")
             return Exit.FAULT
-    console.say(f"\nThe files are in {place}. Open marked.xlsx and april.xlsx to see more.")
+    console.say(f"\nThe files are in {place}. Open report.html, marked.xlsx and april.xlsx.")
     return Exit.DONE
