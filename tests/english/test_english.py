@@ -104,6 +104,16 @@ count(any(shift[n, d] != "off" for d in day if week[d] == w and weekday[d] in ("
 max(count(shift[n, d] == "N" for d in day) for n in nurse)
     - min(count(shift[n, d] == "N" for d in day) for n in nurse)
 > The gap between the greatest and the least number of days that any one nurse works N.
+(max(count(shift[n, d] != "off" for d in day) for n in nurse)
+    - min(count(shift[n, d] != "off" for d in day) for n in nurse)) <= 4
+> The number of days that a nurse works varies by at most 4.
+all(count(shift[n, d] != "off" for d in day) >= 12 * len(day) // 31 for n in nurse)
+> Each nurse works at least about 38.7% of the days.
+all(3 * len(day) // 30 <= count(shift[n, d] == "E" for d in day) <= (14 * len(day) + 27) // 28
+    for n in nurse)
+> Each nurse works E on between about 10% and 50% of the days.
+all(sum(hours[shift[n, d]] for d in day) <= 2 * len(day) // 5 for n in nurse)
+> Each nurse's hours add up to at most about 40% of the number of days.
 sum(max(0, count(shift[n, d] == "E" for n in nurse) - 2) for d in day)
 > How far the number of nurses on E on a day goes above 2, added up.
 """,

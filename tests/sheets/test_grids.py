@@ -1,6 +1,7 @@
 """Grids as people lay them out read as the clean one does, or stop with the cause."""
 
 import datetime as dt
+from itertools import combinations
 
 import openpyxl
 import pandas as pd
@@ -34,6 +35,10 @@ LAYOUTS = {
     "heading at the foot": [*grid(), HEAD],
     "heading in the middle": [HEAD, *BODY[:2], HEAD, *BODY[2:]],
     "sections": [HEAD, ["Team A"], *BODY[:2], [], ["Agency"], *BODY[2:]],
+    "ranks": [HEAD, ["Registered nurses"], *BODY[:2], ["JUNIORS"], *BODY[2:]],
+    "a verdict under the totals": [*grid(), ["On duty", *COUNTS], ["Enough?", *["OK"] * 7]],
+    "a dated footer": [*grid(), ["Printed 28/02/2027"]],
+    "dots for days off": [HEAD, *([cell or "." for cell in row] for row in BODY)],
     "notes under the heading": [HEAD, ["Notes", "", "audit", "", "", "", "fair"], *BODY],
     "unnamed notes": [HEAD, ["", "", "audit"], *BODY],
     "legend": [*grid(), [], ["E", "Early"], ["L", "Late"], ["Night", "N"], ["", "E", "7-15"]],
@@ -271,6 +276,31 @@ def test_cells_that_may_be_names_or_codes_need_an_option(tmp_path):
         read_one(path)
     names = [read_one(path, cells=cells).variables[0].name for cells in ("codes", "names")]
     assert names == ["shift", "person"]
+
+
+def test_several_names_in_a_cell_are_not_taken_for_one(tmp_path):
+    pairs = [" & ".join(pair) for pair in combinations(WEEK, 2)]
+    path = save(tmp_path / "a.csv", [["Date", "Night"], *zip(MARCH, pairs, strict=False)])
+    with pytest.raises(InputError, match="cell B2 holds several names: Alder & Birch"):
+        read_one(path)
+    names = ["Lee, Ann", "Lee, Bo", "Roy, Ann", "Fox, Cy"] * 2
+    path = save(tmp_path / "a.csv", [["Date", "Night"], *zip(MARCH, names, strict=False)])
+    assert roster_of(read_one(path)) == {"Night": names[:7]}
+
+
+def test_a_name_with_a_remark_is_pointed_out_and_never_generated(tmp_path):
+    names = ["Alder", "Birch", "Alder (till noon)", "Cedar", "Birch", "Cedar", "Alder"]
+    path = save(tmp_path / "a.csv", [["Date", "Night"], *zip(MARCH, names, strict=True)])
+    assert '--same "Alder (till noon)=Alder"' in read_one(path).notes[0]
+    found = unwritten.Model.blank(path).solve(path, period="2027-04")
+    assert set(roster_of(found.answered)["Night"]) <= {"Alder", "Birch", "Cedar"}
+
+
+def test_an_empty_line_and_a_sheet_with_no_day_off_are_pointed_out(tmp_path):
+    [note] = read_one(save(tmp_path / "a.csv", [*grid(), ["Fir"]])).notes
+    assert "nothing is entered for Fir" in note
+    path = save(tmp_path / "a.csv", [HEAD, *([cell or "X" for cell in row] for row in BODY)])
+    assert "--off" in read_one(path).notes[0] and not read_one(path, off="X").notes
 
 
 def changed(row, column, value):

@@ -6,7 +6,17 @@ import random
 import pytest
 
 import unwritten
-from tests.sheets.kit import MARCH, WEEK, grid, matches_of, read_one, roster_of, save, season
+from tests.sheets.kit import (
+    MARCH,
+    WEEK,
+    grid,
+    matches_of,
+    read_one,
+    roster_of,
+    rows_in,
+    save,
+    season,
+)
 from unwritten import InputError
 
 DUTIES = [[d, name, row[k]] for k, d in enumerate(MARCH) for name, row in WEEK.items() if row[k]]
@@ -189,7 +199,8 @@ def test_a_club_with_two_names_is_one_club(tmp_path):
         ([*SEASON, [3, "#REF!", "Deal"]], "B32 holds #REF!"),
         ([*SEASON, [9999, "Eye", "Deal"]], "rounds 1 and 9999"),
         ([["round", "match"], *([r, f"{h} v {a}"] for r, h, a in MATCHES)], "two columns"),
-        (SEASON[:1], "no schedule"),
+        (SEASON[:1], "one row, and nothing under it"),
+        ([[r, a] for r, _, a in SEASON], 'no column "home"'),
     ],
 )
 def test_faulty_leagues_are_named(tmp_path, rows, message):
@@ -203,3 +214,16 @@ def test_a_league_is_no_roster(tmp_path):
         unwritten.read([league, roster])
     with pytest.raises(InputError, match=r"holds a league, but the model is of a roster"):
         unwritten.Model.blank(roster).check(league)
+
+
+def test_first_names_and_surnames_are_read_and_written_apart(tmp_path):
+    parts = {"Alder": ("Ann", "de Wit"), "Birch": ("Ann", "Lee"), "Cedar": ("Bo", "Lee")}
+    duties = [[day, *parts[name], code] for day, name, code in DUTIES if name in parts]
+    path = save(tmp_path / "a.csv", [["Date", "First name", "Last name", "Shift"], *duties])
+    assert roster_of(read_one(path)) == {" ".join(parts[name]): WEEK[name] for name in parts}
+    model = unwritten.Model.blank(path).add('all(shift[p, 0] == "E" for p in person)')
+    model.solve(path, next=True, people=["Ann de Wit", "Cy Fox"]).save(tmp_path / "out.csv")
+    assert rows_in(tmp_path / "out.csv")[1:3] == [
+        ["2027-03-08", "Ann", "de Wit", "E"],
+        ["2027-03-08", "Cy", "Fox", "E"],
+    ]

@@ -105,6 +105,13 @@ def test_a_model_needs_its_columns_again_and_no_others(tmp_path):
         model.check(roster)
 
 
+def test_a_column_is_found_again_whether_with_spaces_or_underscores(tmp_path):
+    roster, most = save(tmp_path / "a.csv", grid()), [4, 5, 4, 5]
+    rule = 'all(count(shift[n, d] != "off" for d in day) <= most_days[n] for n in nurse)'
+    model = unwritten.Model.blank(roster, data=pd.DataFrame({"who": [*WEEK], "most_days": most}))
+    assert model.add(rule).check(roster, data=pd.DataFrame({"who": [*WEEK], "Most Days": most}))
+
+
 def test_a_side_table_may_be_a_sheet_of_the_roster_itself(tmp_path):
     path = save(tmp_path / "a.xlsx", grid(), Staff=STAFF, Earlier=grid())
     for instance in unwritten.read(path, data=path):

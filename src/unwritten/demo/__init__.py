@@ -45,8 +45,8 @@ def story(folder: Path, seed: int = 0) -> Iterator[Step]:
     )
     ward.write_spoiled(folder / "draft.xlsx", folder / "rosters.xlsx")
     yield Step(
-        "In a draft, two nurses swapped a shift, and one now starts early after a night.",
-        "check ward.json draft.xlsx --data staff.csv -o marked.xlsx",
+        "In a draft, one nurse took over another's early shift. What did that upset?",
+        "check ward.json draft.xlsx --data staff.csv -o marked.xlsx --html report.html",
         status=1,
     )
     yield Step(

@@ -115,7 +115,7 @@ def _lay_out(sheet: Any, month: dt.date) -> None:
 
 
 def write_spoiled(path: Path, rosters: Path) -> None:
-    """The last month alone, after a swap that puts somebody on an early shift after a night."""
+    """The last month alone, after somebody took over an early shift the day after a night."""
     book = openpyxl.load_workbook(rosters)
     *others, sheet = book.worksheets
     for other in others:

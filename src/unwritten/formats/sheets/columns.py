@@ -12,7 +12,15 @@ from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.headings import heading
 from unwritten.formats.sheets.layouts import Columns, column_called, within
 from unwritten.formats.sheets.lines import is_figure
-from unwritten.formats.sheets.words import ASIDES, ROLES, SHIFTS, TEAMS, says, says_only
+from unwritten.formats.sheets.words import (
+    ASIDES,
+    ROLES,
+    SHIFTS,
+    TEAMS,
+    is_split_name,
+    says,
+    says_only,
+)
 from unwritten.formats.tables import OPEN, Cell, Table, area_of, column_letters, key_of, text_of
 
 Rows = Sequence[Sequence[Cell]]
@@ -20,6 +28,7 @@ Rows = Sequence[Sequence[Cell]]
 _TOP, _SAMPLE, _WIDEST = 30, 2000, 40
 _CLOCK = re.compile(r"(\d\d?:\d\d.{0,6})?")
 _VERSUS = re.compile(r"\S (v|vs\.?) \S")
+_SIDES = {"home", "away"}
 _HEADINGS = frozenset[str]().union(*ROLES.values())
 
 
@@ -56,8 +65,16 @@ def find_columns(table: Table, options: ReadOptions) -> Columns | None:
     dates = sample.get(roles.get("date", -1), [])
     if not (exact or given) and dates and len(set(dates)) == len(dates):
         return None
-    found = _league(roles, sample) or _duties(roles, sample, table, bool(given))
-    return Columns(header, tuple(below), found) if found else None
+    found = _league(roles, sample)
+    if not found and exact and "round" in roles and len(lacking := _SIDES - roles.keys()) == 1:
+        raise InputError(f'{table.source} has no column "{lacking.pop()}". Name it with --roles.')
+    found = found or _duties(roles, sample, table, bool(given))
+    if not found:
+        return None
+    person, titles = found.get("person"), rows[first]
+    beside = (c for c in sample if person is not None and abs(c - person) == 1)
+    rest = next((c for c in beside if is_split_name(titles[c], titles[person or 0])), None)
+    return Columns(header, tuple(below), found, rest)
 
 
 def _heads_days(rows: Rows, filled: Sequence[int]) -> bool:
@@ -130,7 +147,7 @@ def _worded(cells: Sequence[Cell]) -> set[str]:
 
 def _league(roles: dict[str, int], sample: dict[int, list[Cell]]) -> dict[str, int] | None:
     found = {role: c for role, c in roles.items() if role in ("round", "date", "home", "away")}
-    sides = {"home", "away"} <= found.keys()
+    sides = found.keys() >= _SIDES
     free = {c: cells for c, cells in sample.items() if c not in found.values()}
     if "round" not in found:
         numbered = (c for c, cells in free.items() if _counts_rounds(cells))

@@ -29,11 +29,14 @@ def read_duties(
         places = {
             (day, key_of(table.rows[r][what or 0])) for r, day in zip(rows, days, strict=True)
         }
-        content = "names" if "role" in roles and len(places) == len(rows) else "codes"
-    line, value = layout.name_and_value(content)
+        by_role = "role" in roles and len(places) == len(rows) and layout.rest_of_name is None
+        content = "names" if by_role else "codes"
+    columns, value = layout.name_columns(content), layout.value_column(content)
+    line = columns[0]
     if content == "names" and what is None:
         raise InputError(f"{table.source} has no column of roles. Name it: --roles role=C.")
-    names = filled_down(table, rows, line)
+    parts = zip(*(filled_down(table, rows, column) for column in columns), strict=True)
+    names = [" ".join(map(text_of, name)).strip() for name in parts]
     for r, name in zip(rows, names, strict=True):
         if key_of(name) in ("", OPEN):
             raise InputError(

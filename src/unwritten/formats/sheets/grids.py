@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from unwritten.errors import InputError
+from unwritten.evaluation.wording import listed_briefly
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.blocks import (
     CERTAINTY,
@@ -30,7 +31,7 @@ from unwritten.formats.sheets.layouts import (
     within,
 )
 from unwritten.formats.sheets.lines import Line, is_figure, sort_out
-from unwritten.formats.sheets.words import ROLES, UNITS, plain, says
+from unwritten.formats.sheets.words import ROLES, UNITS, is_split_name, plain, says
 from unwritten.formats.tables import Cell, Spot, Table, area_of, column_letters, key_of, text_of
 
 _MARGIN = 60
@@ -157,11 +158,9 @@ class _Grid:
         if best is None or not merit(best)[2]:
             return ()
         for other in (best - 1, best + 1):
-            # A first name and a surname.
-            if other in beside and all(merit(k)[1] and merit(k)[0] for k in (best, other)):
-                titles = [line[k] for line in headers for k in (best, other)]
-                if sum("name" in key_of(title) for title in titles) == 2:
-                    return min(best, other), max(best, other)
+            filled = other in beside and merit(other)[0]
+            if filled and any(is_split_name(line[best], line[other]) for line in headers):
+                return min(best, other), max(best, other)
         return (best,)
 
     def _find_people(self, blocks: Sequence[Block], names: tuple[int, ...]) -> Iterator[str]:
@@ -195,9 +194,15 @@ class _Grid:
             for line in left_out
             if (line.name or line.keys) and not line.plainly_nobody
         ]
+        busy = {key_of(p.name) for block in blocks for p in block.people if p.keys or p.broken}
+        idle = dict.fromkeys(p.name for b in blocks for p in b.people if key_of(p.name) not in busy)
+        if busy and idle:
+            yield (
+                f"{self.table.source}: nothing is entered for {listed_briefly(list(idle), 6)}. "
+                "Such a line counts like the others, with every cell empty."
+            )
         if listed:
-            more = f" and {len(listed) - 6} more" if len(listed) > 6 else ""
-            yield f"{self.table.source}: left out {', '.join(listed[:6])}{more}."
+            yield f"{self.table.source}: left out {listed_briefly(listed, 6)}."
 
     def _require_headings(self, block: Block, names: Sequence[int]) -> None:
         """A day whose heading is missing or mistyped must not vanish."""

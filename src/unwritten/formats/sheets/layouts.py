@@ -24,6 +24,8 @@ class Columns:
     header: int | None
     rows: tuple[int, ...]
     roles: Mapping[str, int]
+    rest_of_name: int | None = None
+    """Where people have a first name and a surname, the column that `person` is not."""
 
     @property
     def duty(self) -> int | None:
@@ -35,11 +37,15 @@ class Columns:
         """A league without rounds goes by its dates."""
         return self.roles.get("round", self.roles.get("date", -1))
 
-    def name_and_value(self, content: Content) -> tuple[int, int | None]:
-        """The column that names the line of each row, and the one that holds its cell."""
-        if content == "codes" or self.duty is None:
-            return self.roles["person"], self.duty
-        return self.duty, self.roles["person"]
+    def name_columns(self, content: Content) -> list[int]:
+        """Those that name the line of each row."""
+        if content == "names" and self.duty is not None:
+            return [self.duty]
+        return sorted(c for c in (self.roles["person"], self.rest_of_name) if c is not None)
+
+    def value_column(self, content: Content) -> int | None:
+        """The one that holds the cell of each row."""
+        return self.duty if content == "codes" or self.duty is None else self.roles["person"]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from itertools import pairwise
 
 from unwritten.formats.sheets.words import (
     ASIDES,
+    RANKS,
     ROLES,
     SECTIONS,
     SHIFTS,
@@ -22,6 +24,7 @@ from unwritten.formats.tables import Broken, Cell, key_of
 from unwritten.formats.tables.table import UNCALCULATED
 
 _FIGURE = re.compile(r"[+-]?\d+(?:[.,:]\d+)*(?: ?[%h])?|true|false")
+_DATED = re.compile(r"\d[./-]\d\d?[./-]\d\d")
 _TOTALS = frozenset(["total", "subtotal", "sum", "summe", "gesamt", "razem", "suma", "totaal"])
 
 
@@ -87,6 +90,10 @@ def sort_out(lines: Sequence[Line], earlier: Sequence[Line]) -> tuple[list[Line]
     # Somebody may be called Holiday or Key. Their line then holds the codes that others hold.
     asides = {line for line in others if line.aside and not _shares(line, uses)}
     others = [line for line in others if line not in asides]
+    # Below the totals, a line with words of its own is about them: `Enough staff? OK`.
+    sharing = [line.number for line in others if _shares(line, uses)]
+    foot = min((f.number for f in figures if sharing and f.number > sharing[-1]), default=math.inf)
+    others = [n for n in others if n.number < foot or any(uses[k] > n.keys[k] for k in n.keys)]
     named = [line for line in others if line.name]
     met = {key_of(line.name) for line in earlier}
     core = [line for line in named if _solid(line, uses) or key_of(line.name) in met]
@@ -147,9 +154,11 @@ def _solid(line: Line, uses: Counter[str]) -> bool:
 
 
 def _is_caption(name: str) -> bool:
-    """`Team A`, `Agency staff`, `Signed:` or a sentence. Ward is also a surname."""
+    """`Team A`, `Seniors`, `Signed:`, a date or a sentence. Ward is also a surname."""
     words = words_in(name)
     if len(words) > 5 or any(mark in name for mark in ":=") or not any(map(str.isalnum, name)):
+        return True
+    if _DATED.search(name) or any(word.endswith("s") and word[:-1] in RANKS for word in words):
         return True
     section = words and (says(words[0], SECTIONS) or says(words[-1], SECTIONS - {"ward"}))
     return bool(section) or (len(name) > 2 and says_only(name, ROLES["person"] | SHIFTS | ASIDES))

@@ -39,13 +39,28 @@ def rows_of(table: Table, layout: Columns, keys: Sequence[int]) -> dict[int, Row
     return rows
 
 
+def named_rows(rota: Rota, layout: Columns, names: Sequence[str]) -> list[Row]:
+    """For each name, a row that holds nothing else. A name in two parts is split as it was."""
+    columns = layout.name_columns(rota.content)
+    rows = rows_of(rota.table, layout, columns)
+    known = {rota.lines[k]: rows[r] for r, (k, _) in zip(layout.rows, rota.listed, strict=True)}
+    made = []
+    for name in names:
+        parts: Sequence[Cell] = name.rsplit(" ", len(columns) - 1)
+        if len(columns) > 1 and name in known:
+            parts = [known[name][c] for c in columns]
+        cells = dict(zip(columns, parts, strict=False))
+        made.append([cells.get(c, "") for c in range(rota.table.width)])
+    return made
+
+
 def duties_edit(
     rota: Rota, layout: Columns, entries: Mapping[tuple[int, int], Cell | None], blank: Cell
 ) -> Edit:
     """`entries` has the new label, or `None` for off, by line and day."""
     table, roles = rota.table, layout.roles
-    date, (name, value) = roles["date"], layout.name_and_value(rota.content)
-    rows = rows_of(table, layout, (date, name))
+    date, value = roles["date"], layout.value_column(rota.content)
+    rows = rows_of(table, layout, (date, *layout.name_columns(rota.content)))
     places = dict(zip(layout.rows, rota.listed, strict=True))
     dates = {day: rows[r][date] for r, (_, day) in places.items()}
     listed: list[tuple[tuple[int, int], Row]] = []
@@ -57,12 +72,11 @@ def duties_edit(
             if value is not None:
                 rows[r][value] = blank if (label := entries[place]) is None else label
         listed.append((place, rows[r]))
-    speller = Speller(dates, rota.calendar)
+    speller, named = Speller(dates, rota.calendar), named_rows(rota, layout, rota.lines)
     for (line, day), label in pending.items():
         if label is not None:
-            row: Row = [""] * table.width
+            row = list(named[line])
             row[date] = dates[day] if day in dates else speller.spell(rota.calendar, day)
-            row[name] = rota.lines[line]
             if value is not None:
                 row[value] = label
             listed.append(((line, day), row))

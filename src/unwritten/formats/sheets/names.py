@@ -66,6 +66,12 @@ def look_alikes(uses: Mapping[str, int], source: str) -> list[str]:
     return [misspelt(name, other, source) for name, other in pairs if other]
 
 
+def annotated(names: Iterable[str]) -> list[str]:
+    """The names that are another of them with a remark: `Ann (till noon)`."""
+    keys = {key_of(name): name for name in names}
+    return [name for key, name in keys.items() if "(" in key and key.split("(")[0].strip() in keys]
+
+
 def misspelt(name: str, other: str, source: str) -> str:
     return (
         f'{source}: "{name}" looks like a misspelling of "{other}". If they are one, '

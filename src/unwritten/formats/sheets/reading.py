@@ -67,6 +67,8 @@ def schedules_in(
     skipped = [t for t in tables if all(t is not s.table for s in found)]
     if not found or (skipped and options.sheet):
         where = skipped[0].source if len(skipped) == 1 else skipped[0].file
+        if len(tables) == 1 and sum(any(map(key_of, row)) for row in tables[0].rows) == 1:
+            raise InputError(f"{where} holds one row, and nothing under it.")
         raise InputError(
             f"{where} holds no schedule that could be found: no names beside a line of days, and "
             "no columns such as date, person, shift or round, home, away. Name a grid's cells "

@@ -13,7 +13,14 @@ from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Variable
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.layouts import Frame, Rota, require_cells, require_sound
-from unwritten.formats.sheets.names import Spellings, closest, look_alikes, misspelt, natural
+from unwritten.formats.sheets.names import (
+    Spellings,
+    annotated,
+    closest,
+    look_alikes,
+    misspelt,
+    natural,
+)
 from unwritten.formats.sheets.origins import RotaOrigin
 from unwritten.formats.sheets.side_tables import Keyed, SideTable, parameters_from, people_in
 from unwritten.formats.sheets.words import OFF, PROFESSIONS, ROLES, words_in
@@ -168,6 +175,15 @@ class _Terms:
         source, notes = rota.table.source, []
         if rota.content == "names":
             notes += look_alikes(spellings.uses, source)
+            notes += [
+                f'{source}: "{name}" is read as a name of its own. If it is not, add --same '
+                f'"{name}={name.partition("(")[0].strip()}".'
+                for name in annotated(spellings.names)[:5]
+            ]
+        elif self.signature is None and not any(
+            self._meaning(name, {}) != _STRAY for name in spellings.names
+        ):
+            notes.append(f"{source} has no day off. If a code means one, name it with --off.")
         gone = [name for name in earlier if name not in rota.lines][:100]
         for name in [name for name in rota.lines if name not in earlier][:100] if gone else ():
             if (other := closest(name, gone)) and key_of(other) != key_of(name):

@@ -159,7 +159,7 @@ def parameters_from(
 ) -> dict[str, Parameter]:
     """A parameter for each column, under a name that is not `taken`."""
     parameters: dict[str, Parameter] = {}
-    known = {key_of(s.name): s for s in signature.symbols} if signature else {}
+    known = {_title_key(s.name): s for s in signature.symbols} if signature else {}
     for sheets in files:
         others = [
             s for s in sheets if s.table.source != schedule.source and not s.is_roster
@@ -174,11 +174,11 @@ def parameters_from(
         for side, (keyed, key_column, rows) in found:
             for column in side.besides(key_column):
                 name = text_of(side.table.rows[side.header][column])
-                symbol = known.get(key_of(name))
-                clash = key_of(name) in map(key_of, (*taken, *parameters))
+                symbol = known.get(_title_key(name))
+                clash = _title_key(name) in map(_title_key, (*taken, *parameters))
                 if clash or (symbol and symbol.axes != (keyed.axis,)):
                     name = f"{keyed.axis}.{name}"
-                    symbol = known.get(key_of(name))
+                    symbol = known.get(_title_key(name))
                 if name in parameters:
                     raise InputError(
                         f"{side.table.place(side.header, column)}: this column is given twice."
@@ -188,6 +188,11 @@ def parameters_from(
                     if parameter := _parameter(name, side.table, column, rows, keyed, symbol):
                         parameters[name] = parameter
     return parameters
+
+
+def _title_key(title: str) -> str:
+    """`Most nights` is the column that a model knows as `most_nights`."""
+    return re.sub(r"[\s_]+", "", key_of(title))
 
 
 def _attach(
@@ -278,7 +283,7 @@ def _parameter(
         whole = bool((values == np.rint(values)).all())
         return Parameter(name, values.astype(np.int64) if whole else values, (keyed.axis,))
     known = symbol.labels or () if symbol else ()
-    texts = [text_of(cells[r]) or "none" if r is not None else "none" for r in rows]
+    texts = [text_of(cells[r]).rstrip(".") or "none" if r is not None else "none" for r in rows]
     spellings = Spellings(texts, {}, known)
     if not symbol and (
         not filled or says_only(name, ASIDES) or len(set(keys.values())) == len(listed) > 2

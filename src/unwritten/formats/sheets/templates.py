@@ -16,7 +16,8 @@ from unwritten.formats.sheets.calendars import Calendar
 from unwritten.formats.sheets.fixtures import continued, read_fixtures
 from unwritten.formats.sheets.layouts import Columns, League, Rota, require_cells
 from unwritten.formats.sheets.lines import is_figure
-from unwritten.formats.sheets.listing import Row, relisted, rows_of
+from unwritten.formats.sheets.listing import Row, named_rows, relisted, rows_of
+from unwritten.formats.sheets.names import annotated
 from unwritten.formats.sheets.periods import following, period_called
 from unwritten.formats.sheets.reading import schedule_in, schedules_in, to_instances
 from unwritten.formats.sheets.regridding import plain_grid, regridded, retitle
@@ -177,7 +178,8 @@ def _period(
     if calendar is not old.calendar and _has_figures(old):
         notes.append(f"Figures around the grid that are not formulas are still those of {source}.")
     used = [text_of(cell) for line in old.cells for cell in set(line)]
-    offer = people or (() if options.data else [name for name in used if name != OPEN])
+    nobody = {OPEN, *annotated(used)}
+    offer = people or (() if options.data else [name for name in used if name not in nobody])
     return replace(
         new,
         cells=[[OPEN if spot else "" for spot in line] for line in new.spots],
@@ -203,7 +205,7 @@ def _has_figures(old: Rota) -> bool:
 def _relisted(old: Rota, layout: Columns, calendar: Calendar, lines: Sequence[str]) -> Edit:
     """A row for each line and day, sorted as the table was."""
     table, roles = old.table, layout.roles
-    date, (name, value) = roles["date"], layout.name_and_value(old.content)
+    date, value = roles["date"], layout.value_column(old.content)
     rows = rows_of(table, layout, [date])
     days = [day for _, day in old.listed]
     speller = Speller(
@@ -212,9 +214,10 @@ def _relisted(old: Rota, layout: Columns, calendar: Calendar, lines: Sequence[st
     dates = [speller.spell(calendar, day) for day in range(len(calendar))]
     pairs = list(product(range(len(lines)), range(len(calendar))))
     new: list[Row] = []
+    named = named_rows(old, layout, lines)
     for line, day in sorted(pairs, key=lambda pair: pair[1]) if days == sorted(days) else pairs:
-        new.append([""] * table.width)
-        new[-1][date], new[-1][name] = dates[day], lines[line]
+        new.append(list(named[line]))
+        new[-1][date] = dates[day]
         if value is not None:
             new[-1][value] = OPEN
     edit = relisted(table, range(layout.rows[0], layout.rows[-1] + 1), new)

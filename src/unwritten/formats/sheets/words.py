@@ -88,13 +88,19 @@ ASIDES = _set(
 
 TEAMS = _set("team club name mannschaft verein equipe equipo squadra")
 SECTIONS = _set("team ward unit group band grade staff department gruppe equipe zespoł")
+RANKS = PROFESSIONS | _set(
+    "senior junior assistant trainee student consultant registrar intern manager supervisor "
+    "leader agency bank"
+)
+"""In the plural, these head a section."""
+NAME_PARTS = _set("first last given family forename surname firstname lastname vorname nachname")
 SHIFTS = _set(
     "early late night day evening morning afternoon long call oncall am pm off leave backup "
     "primary secondary fruh spat nacht fruhdienst spatdienst nachtdienst matin soir nuit manana "
     "tarde noche"
 )
 BYES = _set("bye free rest spielfrei frei exempt descansa riposo vrij pauza -") | {""}
-OFF = _set("off - -- 0 free frei rest") | {"", "day off"}
+OFF = _set("off - -- . 0 free frei rest") | {"", "day off"}
 """What means "off" without being named so."""
 
 YES = _set("yes y true x ja oui si tak wahr vrai ✓ ✔")
@@ -152,3 +158,9 @@ def month_words() -> dict[str, int]:
     }
     del starts["jui"]
     return starts | {"mrz": 3, "mrt": 3, "maerz": 3}
+
+
+def is_split_name(one: Cell, other: Cell) -> bool:
+    """Whether two headings stand over a first name and a surname."""
+    both = all("name" in key_of(title) for title in (one, other))
+    return both and (says(one, NAME_PARTS) or says(other, NAME_PARTS))

@@ -24,6 +24,7 @@ from unwritten.formats.tables.table import (
     Table,
     key_of,
     require_size,
+    text_of,
 )
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -32,6 +33,7 @@ SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS)
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ERROR = re.compile(r"#(?:[A-ZÀ-Ý¡¿/0]{3,12}[!?]|N/[AD]|NV|#{2,})|Err:\d{3}")
 _SNIFFED_LINES = 40
+_FRAME = "the DataFrame"
 
 
 def is_frame(source: object) -> bool:
@@ -42,9 +44,10 @@ def is_frame(source: object) -> bool:
 def read_tables(source: str | PathLike[str] | Any, sheets: Sequence[str] = ()) -> list[Table]:
     """The sheets asked for, by name or number from 1, or else all visible ones with content."""
     if is_frame(source):
-        return [_frame_table(source)]
-    file = fspath(source)
-    tables = tables_in(read_bytes(file), file, sheets)
+        file, tables = _FRAME, _with_content([_frame_table(source)])
+    else:
+        file = fspath(source)
+        tables = tables_in(read_bytes(file), file, sheets)
     if not tables:
         raise InputError(f"{file} is empty.")
     return tables
@@ -60,7 +63,11 @@ def tables_in(
         raise InputError(f"{file} is not a workbook. If it holds text, name it .csv.")
     else:
         tables = [_text_table(data, file)]
-    return [table for table in tables if any(cell != "" for row in table.rows for cell in row)]
+    return _with_content(tables)
+
+
+def _with_content(tables: list[Table]) -> list[Table]:
+    return [table for table in tables if any(text_of(cell) for row in table.rows for cell in row)]
 
 
 def _text_table(data: bytes, file: str) -> Table:
@@ -168,7 +175,7 @@ def _cell(value: Any) -> Cell:
 
 def _frame_table(frame: Any) -> Table:
     """The frame as `to_csv` would lay it out, less an index or a header that only counts."""
-    require_size("the DataFrame", *frame.shape)
+    require_size(_FRAME, *frame.shape)
     counted = frame.columns.dtype.kind == "i" and list(frame.columns) == [*range(frame.shape[1])]
     indexed = frame.index.dtype.kind != "i" or frame.index.name is not None
     names = [name or "" for name in frame.index.names] if indexed else []
@@ -177,4 +184,4 @@ def _frame_table(frame: Any) -> Table:
     body = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
     for index, cells in zip(frame.index, body, strict=True):
         rows.append([*(index if isinstance(index, tuple) else (index,))[: len(names)], *cells])
-    return Table("the DataFrame", [[_cell(value) for value in row] for row in rows])
+    return Table(_FRAME, [[_cell(value) for value in row] for row in rows])

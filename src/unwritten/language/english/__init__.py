@@ -19,7 +19,7 @@ from unwritten.language.trees import is_formula
 
 __all__ = ["to_english"]
 
-_RULES = (schedules.say, leagues.say, tensors.say, comparisons.say)
+_RULES = (schedules.say, leagues.say, tensors.say, comparisons.say, costs.say)
 _MEASURES = (costs.measure, tensors.measure)
 
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from unwritten.language.build import ONE, ZERO, conjunction
-from unwritten.language.english.literal import Literal
+from unwritten.language.english.literal import Literal, noun_of
 from unwritten.language.english.shapes import (
     between,
     difference,
     indices_in,
     parts_of,
+    share_of,
     values_owner,
 )
-from unwritten.language.english.words import AMOUNTS, COMPARATIVES, VERBS, counted, plural
+from unwritten.language.english.words import AMOUNTS, COMPARATIVES, VERBS, counted, listed, plural
 from unwritten.language.nodes import (
     MIRRORED,
     OPPOSITE,
@@ -194,6 +195,11 @@ class Claim(Loops):
             raise Unsaid
         if bound.is_number:
             return f"{counted(self.amount(bound), noun)} {tail}"
+        ends = [share_of(end) for end in (bound.limit, bound.high) if end is not None]
+        shares = [end[0] for end in ends if end and noun_of(end[1], self.signature) == noun]
+        if len(shares) == len(ends):
+            amount = "between" if bound.high is not None else AMOUNTS[bound.relation]
+            return f"{amount} about {listed(shares)} of the {plural(noun)} {tail}"
         if bound.high is not None:
             return f"a number of {plural(noun)} {tail} {self.amount(bound)}"
         before, after = COMPARATIVES[bound.relation]

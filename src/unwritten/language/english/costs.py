@@ -1,23 +1,36 @@
-"""What a preference on a schedule counts or measures."""
+"""What a preference on a schedule counts or measures, and rules that bound such a measure."""
 
 from __future__ import annotations
 
-from unwritten.language.english.claims import Claim, Loops, Unsaid
+from unwritten.language.english.claims import Claim, Loops, Unsaid, bounded
 from unwritten.language.english.extents import Extent, Survey
 from unwritten.language.english.patterns import Pattern
 from unwritten.language.english.shapes import parts_of
 from unwritten.language.english.states import is_state, on_roster, state_of
 from unwritten.language.english.words import indefinite, plural, preposition
-from unwritten.language.nodes import (
-    Abs,
-    Arithmetic,
-    Const,
-    Fold,
-    Node,
-    Param,
-    Var,
-)
+from unwritten.language.nodes import Abs, Arithmetic, Const, Fold, Node, Param, Var
 from unwritten.language.trees import is_formula
+
+
+def say(claim: Claim) -> str:
+    if claim:
+        raise Unsaid
+    term, bound = bounded(claim.body)
+    if each := _spread(term):
+        return f"the {_per(Claim(each, claim.signature), 'a')} varies by {claim.amount(bound)}"
+    return f"{measure(Claim(term, claim.signature))} {claim.holds(bound)}"
+
+
+def _spread(term: Node) -> Fold | None:
+    """For the greatest of some measures less the least, those measures."""
+    match term:
+        case Arithmetic("-", Fold("max", Fold() as each, loops, guard), least):
+            return (
+                Fold("all", each, loops, guard)
+                if least == Fold("min", each, loops, guard)
+                else None
+            )
+    return None
 
 
 def measure(claim: Claim) -> str:
@@ -28,10 +41,8 @@ def measure(claim: Claim) -> str:
         case Fold("max" | "min" as end, Fold() as each, loops, guard):
             words = _per(Claim(Fold("all", each, loops, guard), claim.signature), "any one")
             return f"the {'greatest' if end == 'max' else 'least'} {words}"
-        case Arithmetic("-", Fold("max", Fold() as each, loops, guard), least) if least == Fold(
-            "min", each, loops, guard
-        ):
-            words = _per(Claim(Fold("all", each, loops, guard), claim.signature), "any one")
+        case Arithmetic() if spread := _spread(claim.body):
+            words = _per(Claim(spread, claim.signature), "any one")
             return f"the gap between the greatest and the least {words}"
         case Fold("sum", body, loops, guard):
             measured, link, target = _deviation(body)

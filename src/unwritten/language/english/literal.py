@@ -14,7 +14,7 @@ from unwritten.language.build import (
     minus,
     negation,
 )
-from unwritten.language.english.shapes import between, parts_of, summands, values_owner
+from unwritten.language.english.shapes import between, parts_of, share_of, summands, values_owner
 from unwritten.language.english.words import AMOUNTS, VERBS, counted, is_time, listed, plural
 from unwritten.language.nodes import (
     Abs,
@@ -187,6 +187,8 @@ class Literal:
         term, phrase = self.term, _SUM - 1
         if (alias := self.alias(node)) is not None:
             return alias, _ATOM
+        if share := share_of(node):
+            return f"about {share[0]} of {term(share[1])}", phrase
         match node:
             case Const(value):
                 return f"{value:.{_DIGITS}g}" if isinstance(value, float) else f"{value:d}", _ATOM

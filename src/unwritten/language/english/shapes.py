@@ -66,6 +66,20 @@ def between(formula: Node) -> tuple[Node, Node, Node] | None:
     return None
 
 
+def share_of(bound: Node | None) -> tuple[str, Size] | None:
+    """A bound that is in proportion to a length, but for rounding: `40%`, and that length."""
+    match bound:
+        case Arithmetic("//", Arithmetic("+", scaled, Const(spare)), Const(whole)) if (
+            spare == whole - 1
+        ):
+            return share_of(Arithmetic("//", scaled, Const(whole)))
+        case Arithmetic("//", Arithmetic("*", Const(part), Size() as size), Const(whole)) if (
+            0 < part <= whole
+        ):
+            return f"{100 * part / whole:.3g}%", size
+    return None
+
+
 def values_owner(loop: Loop | None) -> str | None:
     """The variable or parameter whose values a loop runs through."""
     if (
@@ -152,8 +166,8 @@ def with_letters(root: Node) -> tuple[Node, dict[Node, str]]:
     def lettered(node: Node) -> Node:
         if not isinstance(node, Size | Extreme):
             return rebuild(node, lettered)
-        stem = "nmpq"[len(letters) % 4]
-        name = fresh_index(stem, root, *map(Index, letters.values()))
+        names = (fresh_index(stem, root, *map(Index, letters.values())) for stem in "nmpqk")
+        name = min(names, key=len)
         return Index(letters.setdefault(node, name))
 
     def in_bounds(node: Node) -> Node:
@@ -170,6 +184,6 @@ def _is_wordy(bound: Node) -> bool:
     below = list(descendants(bound))
     phrases = sum(isinstance(node, Size | Extreme) for node in below)
     operators = [node.operator for node in below if isinstance(node, Arithmetic)]
-    if not is_fixed(bound) or any(isinstance(node, Fold) for node in below):
+    if not is_fixed(bound) or share_of(bound) or any(isinstance(node, Fold) for node in below):
         return False
     return bool({*operators} - {"+", "-"}) and phrases > 0 and phrases + len(operators) > 2
