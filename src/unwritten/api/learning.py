@@ -12,7 +12,15 @@ from msgspec import structs
 
 from unwritten.api.checking import Check, Verdict, check
 from unwritten.api.model import Model, load
-from unwritten.api.options import Reading, Sources, paths_in, require_known, to_read_options
+from unwritten.api.options import (
+    Reading,
+    Sources,
+    paths_in,
+    require_known,
+    require_whole,
+    to_read_options,
+)
+from unwritten.api.preferring import with_preferences, with_worse
 from unwritten.api.reading import Instances, notes_of
 from unwritten.api.results import Result, shortened, under
 from unwritten.api.training import each_once, gaps_in, require_one_problem, require_within_domains
@@ -24,14 +32,14 @@ from unwritten.formats import sources as readers
 from unwritten.formats.files import FilePath
 from unwritten.formats.options import ReadOptions
 from unwritten.learning.preferences.options import ProgramOptions
-from unwritten.learning.rules.options import RuleOptions
+from unwritten.learning.rules.options import Grammar, RuleOptions
 from unwritten.theory import Theory
 
 
 class Learning(Reading, total=False):
     """How to learn. `docs/modellers.md` describes each keyword."""
 
-    grammar: Literal["full", "paper"]
+    grammar: Literal["full", "paper"] | Grammar
     propositional: bool
     bounds: Literal["symbolic", "numeric"]
     tolerate: float
@@ -50,10 +58,19 @@ _KEYWORDS = get_type_hints(Learning)
 
 
 def learn(
-    sources: Sources, *, executor: Executor | None = None, **options: Unpack[Learning]
+    sources: Sources,
+    *,
+    worse: Sources = None,
+    preferences: bool = False,
+    executor: Executor | None = None,
+    **options: Unpack[Learning],
 ) -> Model:
-    """The rules behind some solutions or, with `label`, the program behind labelled rows."""
-    return lesson(sources, {**options, "executor": executor}).model
+    """The rules behind some solutions or, with `label`, the program behind labelled rows.
+
+    `worse` are valid but less liked solutions; what sets them apart becomes preferences. With
+    `preferences`, so do strong tendencies of the good solutions alone.
+    """
+    return lesson(sources, {**options, "executor": executor}, worse, preferences).model
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -76,11 +93,21 @@ class Lesson(Result):
         return Check(theory, check(theory, self.instances)).to_html("Learned rules")
 
 
-def lesson(sources: Sources, options: Mapping[str, Any]) -> Lesson:
+def lesson(
+    sources: Sources, options: Mapping[str, Any], worse: Sources = None, preferences: bool = False
+) -> Lesson:
     sources = sources if isinstance(sources, Instances) else readers.as_list(sources)
-    instances, learner = prepare(sources, options)
+    good, learner = prepare(sources, options)
+    worse = [] if worse is None else readers.as_list(worse)
+    if learner.from_records and (worse or preferences):
+        raise InputError("worse and preferences are for schedules. A label already ranks the rows.")
+    good, others = with_worse(sources, good, worse, learner.reading) if worse else (good, [])
+    instances = [*good, *others]
     theory = learner(instances)
     notes, wrong = [*notes_of(instances), *theory.training.get("notes", ())], []
+    if worse or preferences:
+        theory, fit = with_preferences(theory, good, others, preferences, learner.options)
+        notes.append(fit)
     if not learner.from_records:
         notes += gaps_in(instances)
         # By default the learner accepts every solution, so there is no need to look.
@@ -96,7 +123,7 @@ def lesson(sources: Sources, options: Mapping[str, Any]) -> Lesson:
                 under(f"No rule rejects {counted(len(accepted), 'non-solution')}:", [names])
             )
     return Lesson(
-        Model(theory, tuple(notes), paths_in(sources, options.get("data"))), instances, wrong
+        Model(theory, tuple(notes), paths_in(sources, worse, options.get("data"))), instances, wrong
     )
 
 
@@ -151,14 +178,16 @@ def prepare(sources: Sources, keywords: Mapping[str, Any]) -> tuple[list[Instanc
 def _options(given: dict[str, Any], from_records: bool) -> Any:
     kind = ProgramOptions if from_records else RuleOptions
     known = kind.__annotations__
-    require_known(given, [*known, *_KEYWORDS])
-    for name in sorted(given.keys() - {*known, "progress"}):
+    require_known(given, [*known, *_KEYWORDS, "executor"])
+    for name in sorted(given.keys() - {*known, "progress", "executor"}):
         other = "rules from solutions, not with a label" if from_records else "with a label"
         raise InputError(f"The option {name} is for learning {other}.")
     for name, hint in _KEYWORDS.items():
         allowed, value = get_args(hint), given.get(name)
         if get_origin(hint) is Literal and isinstance(value, str) and value not in allowed:
             raise InputError(f"{name} must be {' or '.join(allowed)}, not {value}.")
+    for name, least in (("seed", 0), ("planes", 0), ("depth", 1)):
+        require_whole(name, given.get(name, least), least)
     if not 0 <= given.get("tolerate", 0) < 1:
         raise InputError(f"tolerate is a share from 0 to below 1, not {given['tolerate']}.")
     return kind(**{name: given[name] for name in known if name in given})

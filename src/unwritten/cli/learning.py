@@ -13,22 +13,32 @@ from unwritten.errors import InputError
 @click.command(cls=options.Command)
 @options.files
 @options.output("Save the model here.", "MODEL")
+@options.many("--worse", "FILE", "A valid but worse schedule, to learn preferences from.")
+@click.option("--preferences", is_flag=True, help="Also take strong tendencies for preferences.")
 @options.learning
 @options.html
 @options.as_json
 def learn(
-    files: tuple[str, ...], output: str | None, html: str | None, as_json: bool, **typed: Any
+    files: tuple[str, ...],
+    worse: tuple[str, ...],
+    preferences: bool,
+    output: str | None,
+    html: str | None,
+    as_json: bool,
+    **typed: Any,
 ) -> None:
     """Learn the rules behind past solutions, and print them with their evidence."""
     from unwritten.api.learning import lesson
     from unwritten.formats.files import write_whole
     from unwritten.formats.model_file import require_model_path
 
-    inputs = options.require_outputs([output, html], [*files, *typed["data"], typed["keep"]])
+    inputs = options.require_outputs(
+        [output, html], [*files, *worse, *typed["data"], typed["keep"]]
+    )
     if output:
         require_model_path(output)
     with console.progress("Learning") as progress:
-        learned = lesson(files, options.given(typed) | {"progress": progress})
+        learned = lesson(files, options.given(typed) | {"progress": progress}, worse, preferences)
     if output:
         learned.model.save(output)
     if html:

@@ -1,0 +1,1 @@
+"""Learn weighted preferences on schedules, over the measures of the rule grammar."""
