@@ -210,14 +210,14 @@ def challenge_problems(folder):
     return problems or sys.exit(f"{folder} holds no file of the PTHG-21 challenge.")
 
 
-def classified(files, grammar, show):
+def classified(name, files, grammar, show):
     """Hold out the largest third of the instances that have solutions, and learn on the rest."""
     instances = sorted(unwritten.read(files), key=lambda instance: instance.size)
     solved = [instance for instance in instances if len(instance.solutions)]
     training = solved[: max(1, len(solved) * 2 // 3)]
     model, seconds = timed(unwritten.learn, training or instances, grammar=grammar)
     if show:
-        print(f"\n{files[0].parent}, {grammar} grammar\n{model}")
+        print(f"\n{name}, {grammar} grammar\n{model}")
     unseen = [i for i in instances if i not in training and any(i.examples())]
     roles = [role for i in unseen for role, examples in i.examples() for _ in range(len(examples))]
     verdicts = [verdict.valid for verdict in model.check(unseen)] if unseen else []
@@ -243,7 +243,7 @@ def pthg(options):
         rows = [heading]
         for name, files in challenge_problems(options.folder).items():
             try:
-                rows.append([name, *classified(files, grammar, options.show)])
+                rows.append([name, *classified(name, files, grammar, options.show)])
             except unwritten.UnwrittenError as error:
                 print(f"{name}: {error}", file=sys.stderr)
                 rows.append([name, "refused", *["-"] * (len(heading) - 2)])

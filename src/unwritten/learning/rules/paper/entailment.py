@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from math import comb, inf
+from math import comb, inf, isfinite
 
 import numpy as np
 
@@ -26,12 +26,13 @@ def independent(
 ) -> list[Bound]:
     """The bounds without those that the rest, and `besides`, entail in every instance."""
 
-    def turn(bound: Bound) -> tuple[int, bool, int]:
+    def turn(bound: Bound) -> tuple[int, bool, int, int]:
         """Of two bounds that entail each other, the later in this order stays."""
         quantity = bound.side.quantity
         stays = quantity.given != (quantity.operation == "x")
         places = observers[-1].local_rules(quantity)
-        return _FIRST_TO_GO.index(quantity.operation), stays, places
+        cells = len(observers[-1].layout(quantity).cells) if quantity.operation else 0
+        return _FIRST_TO_GO.index(quantity.operation), stays, places, -cells
 
     kept = list(bounds)
     for bound in sorted(bounds, key=turn):
@@ -69,6 +70,9 @@ def _ranges(
         yield _narrowed_span(quantity, observer, low, high)
         return
     yield observer.possible(quantity, low, high)
+    if quantity.operation == "sum" and len(observer.layout(quantity).counts) == 1:
+        least, most = (_in_pieces(quantity, known, observer, k, (low, high)[k]) for k in (0, 1))
+        yield least, most
     for other, ends in known.items():
         if other.operation == "sum":
             yield from _from_sums(quantity, other, ends, observer, low, high)
@@ -84,6 +88,21 @@ def _narrowed_span(quantity: Quantity, observer: Observer, low: Array, high: Arr
         variables.append(replace(variable, **ends))  # type: ignore[arg-type]
     scope = Scope(replace(instance, variables=tuple(variables)))
     return span(measure.term, scope.enter(measure.loops, measure.guard).inner)
+
+
+def _in_pieces(
+    quantity: Quantity, known: Mapping[Quantity, Range], observer: Observer, end: int, cells: Array
+) -> float:
+    """One end of a single sum, from known sums of its separate parts and the cells left over."""
+    left = np.bincount(observer.layout(quantity).cells, minlength=len(cells))
+    total = 0.0
+    for other, ends in known.items():
+        if other.operation == "sum" and isfinite(ends[end]):
+            layout = observer.layout(other)
+            rest = left - np.bincount(layout.cells, minlength=len(cells))
+            if (rest >= 0).all():
+                left, total = rest, total + ends[end] * len(layout.counts)
+    return total + float(left[left > 0] @ cells[left > 0])
 
 
 def _from_sums(

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from math import inf
 
 from unwritten.errors import RuleError, TooLargeError
+from unwritten.language.build import conjunction
 from unwritten.language.printer import to_text
 from unwritten.learning.rules.features import Feature
 from unwritten.learning.rules.grammar.custom import Additions
@@ -36,7 +38,8 @@ def learn_first_order(
         return passed
 
     def rules(bounds: Iterable[Bound]) -> tuple[Rule, ...]:
-        return tuple(merged(_rule(bound, survey, observers) for bound in bounds))
+        together = groupby(bounds, key=lambda bound: (bound.side.quantity, bound.is_global))
+        return tuple(rule for _, both in together for rule in _rules(list(both), observers))
 
     sides = list(_sides(survey, extra, observers, tally))
     count("trivial", (side for side in sides if not any(side.telling)))
@@ -73,12 +76,20 @@ def _sides(
                 yield Side(quantity, sign, [both[sign] for both in found], ranges, real)
 
 
-def _rule(bound: Bound, survey: Survey, observers: Sequence[Observer]) -> Rule:
-    quantity = bound.side.quantity
-    if bound.is_global:
+def _rules(bounds: Sequence[Bound], observers: Sequence[Observer]) -> list[Rule]:
+    """The bounds of one quantity, in one sentence where they fit in one."""
+    quantity, signature = bounds[0].side.quantity, observers[0].instance.signature
+    if bounds[0].is_global:
         places = sum(len(o.layout(quantity).counts) * len(o.examples) for o in observers)
     else:
         places = sum(observer.tests(quantity) for observer in observers)
-    others = (replace(bound, fit=fit).formula for fit in bound.alternatives)
-    alternatives = tuple(to_text(other, survey.first.signature) for other in others)
-    return Rule(bound.formula, Evidence(places, guess=bound.guess, alternatives=alternatives))
+    joined = merged(Rule(bound.formula) for bound in bounds)
+    if len(joined) > 1:
+        return [rule for bound in bounds for rule in _rules([bound], observers)]
+    alternatives = []
+    for feature in dict.fromkeys(fit.feature for bound in bounds for fit in bound.alternatives):
+        fits = [next((f for f in b.alternatives if f.feature == feature), b.fit) for b in bounds]
+        others = merged(Rule(replace(b, fit=f).formula) for b, f in zip(bounds, fits, strict=True))
+        alternatives.append(to_text(conjunction(other.formula for other in others), signature))
+    guess = any(bound.guess for bound in bounds)
+    return [Rule(joined[0].formula, Evidence(places, guess=guess, alternatives=(*alternatives,)))]

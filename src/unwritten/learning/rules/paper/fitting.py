@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf, lgamma, log, log2
+from math import inf, isinf, log
 from typing import Literal, NamedTuple
 
 from unwritten.language.build import ZERO, for_all, plus
@@ -159,12 +159,14 @@ class Fitter:
             fits = [fit for fit in fits if not fit.offset or fit.feature is self.zero]
         best = min(fits, key=lambda fit: (round(sum(fit.errors), DECIMALS), fit.cost))
         verdict = "bad" if side.quantity.labelled else self._verdict(side, best)
-        if verdict != "sound" and (relation := self._relation(side)):
-            return Bound(side, relation, "sound")
+        if verdict != "sound" and (comparison := self._comparison(side)):
+            return Bound(side, comparison, "sound")
+        plain = best.feature is self.zero and abs(best.offset) <= 1
         others = tuple(
             fit
             for fit in sorted(fits, key=lambda fit: fit.cost)
             if fit is not best and fit.limits == best.limits and fit.cost <= best.cost + _AS_GOOD
+            if not (plain and fit.offset)
         )
         guess = bool(others) or any(best.errors) or self._unsettled(best)
         return Bound(side, best, verdict, guess, others[:3])
@@ -191,32 +193,34 @@ class Fitter:
                 next_inside += top
         # A bound that needed a fitted formula, or that some instance lacks, has more to prove.
         chosen = bool(fit.offset) and fit.feature is not self.zero
-        if wall(at_bound, next_inside) >= _ENOUGH * (1 + chosen / 2 + (not all(side.telling))):
+        needed = _ENOUGH * (1 + chosen / 2 + (not all(side.telling)))
+        if wall(at_bound, next_inside) >= needed and self._surprise(side, fit) >= 2 * needed:
             return "sound"
         return "thin" if all(side.telling) and not any(fit.errors) else "bad"
 
-    def _relation(self, side: Side) -> Fit | None:
+    def _comparison(self, side: Side) -> Fit | None:
         """A plain comparison that all pairs meet, where chance would not have had them do so."""
         quantity = side.quantity
+        # Groups are given for a reason, and that their members differ is the most usual one.
+        expected = quantity.given and (quantity.operation, side.sign) == ("|y - x|", LOWER)
         for offset in _COMPARISONS.get((quantity.operation, side.sign), ()):
             fit = side.shifted(self.zero, offset)
-            if side.covers(fit) and not (side.real and offset):
-                distinct = quantity.operation == "|y - x|" and side.sign == LOWER
-                bits = sum(self._surprise(side, k, distinct) for k in range(len(self.observers)))
-                # Groups are given for a reason, and this is the most usual one.
-                if bits >= _ENOUGH or (distinct and quantity.given):
-                    return fit
+            possible = side.covers(fit) and not (side.real and offset)
+            if possible and (expected or self._surprise(side, fit) >= _ENOUGH):
+                return fit
         return None
 
-    def _surprise(self, side: Side, k: int, distinct: bool) -> float:
-        """The bits against random values being all different, or in order."""
-        observer, quantity = self.observers[k], side.quantity
-        if not side.telling[k]:
-            return 0
-        if distinct:
-            return observer.worth * observer.tests(quantity) * -log2(1 - 1 / (side.ranges[k] + 1))
-        orders = sum(lgamma(len(m) + 1) * m.shape[1] for m in observer.matrices(quantity))
-        return observer.worth * len(observer.examples) * orders / log(2) / 2
+    def _surprise(self, side: Side, fit: Fit) -> float:
+        """The bits against values drawn at random from the domains meeting a bound on few cells."""
+        operation, breaches = side.quantity.operation, 0.0
+        if operation is None or operation == "sum":
+            return inf
+        for k, observer in enumerate(self.observers):
+            cut_off = side.extremes[k].possible - fit.limits[k]
+            if side.telling[k] and cut_off > 0:
+                share = _share_cut_off(operation, side.sign, cut_off, side.ranges[k], side.real)
+                breaches += observer.worth * observer.tests(side.quantity) * share
+        return breaches / log(2)
 
     def with_given_numbers(self, bounds: Sequence[Bound]) -> Iterator[Bound]:
         """A number that the user supplied and no bound uses goes to the side that it fits best."""
@@ -243,6 +247,20 @@ class Fitter:
         close = all(side.telling) and side.covers(fit) and side.within(fit, _GIVEN_ERROR_SHARE)
         offer = Bound(side, fit, "sound", guess=True)
         return offer if follows and close and offer.binds and not side.quantity.labelled else None
+
+
+def _share_cut_off(operation: Operation, sign: int, cut: float, width: float, real: bool) -> float:
+    """How often uniform values give a result in the outermost `cut` of a range this wide."""
+    if isinf(cut):
+        return 0.5
+    step = 0 if real else 1
+    if operation == "x":
+        return cut / (width + step)
+    if operation != "|y - x|":
+        return min(1, cut * (cut + step) / 2 / (width / 2 + step) ** 2)
+    if sign == UPPER:
+        return cut * (cut + step) / (width + step) ** 2
+    return min(1, (2 * cut - step) / (width + step))
 
 
 def _looseness(bound: Bound) -> tuple[float, float]:
