@@ -36,6 +36,9 @@ EXACT_INTEGER = 2**53
 RECORD_COLUMNS = 500
 """The columns of a table of records."""
 
+RECORD_MAGNITUDE = 1e50
+"""The largest number in records to learn from, so that squares of products stay finite."""
+
 EXACT_ROWS = 40
 """The rows that the exact method learns a program from."""
 

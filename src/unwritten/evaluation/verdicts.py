@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -22,6 +23,9 @@ from unwritten.language.runs import spell_out_runs
 from unwritten.language.trees import is_fixed
 from unwritten.theory import Theory
 
+_FEW_PLACES = 64
+"""Up to here, looking at all places of a scope again is quicker than grounding the broken ones."""
+
 
 class Breach(Struct, frozen=True):
     """One place where an example goes wrong."""
@@ -39,6 +43,10 @@ class _Claim:
     rule: int
     formula: Node
     scope: Scope
+
+    @cached_property
+    def finest(self) -> list[tuple[Node, Scope]]:
+        return list(claims(spell_out_runs(self.formula), self.scope))
 
 
 class Verdicts:
@@ -62,6 +70,7 @@ class Verdicts:
                     self._count(_Claim(number, formula, scope))
         self.terms = self._preference_values()
         """For (preference, example), the value of its term: NaN where it reads an open cell."""
+        self.skipped += np.isnan(self.terms).sum(axis=0)
         weights = np.array([preference.weight for preference in theory.preferences])
         self.scores: Array = weights @ np.nan_to_num(self.terms)
         self.valid = np.asarray(~self.broken.any(0) & ~self._against_given().any(0))
@@ -83,14 +92,10 @@ class Verdicts:
             for first, holds in chunks(ground(formula, scope), values):
                 counts[first : first + holds.shape[1]] = scope.size - holds.sum(axis=0)
         for example in self._open:
-            found = [self._failing(*part, example) for part in self._finest(claim)]
+            found = [self._failing(*part, example) for part in claim.finest]
             counts[example] = sum(len(rows) for rows, _ in found)
             self.skipped[example] += sum(skipped for _, skipped in found)
         self.broken[claim.rule] += counts
-
-    @staticmethod
-    def _finest(claim: _Claim) -> Iterator[tuple[Node, Scope]]:
-        return claims(spell_out_runs(claim.formula), claim.scope)
 
     def _failing(self, formula: Node, scope: Scope, example: int) -> tuple[Array, int]:
         """The rows in which a claim fails, and how many rows were skipped."""
@@ -129,9 +134,7 @@ class Verdicts:
         found += [Breach("given", (cell,)) for cell in differing.tolist()]
         for claim in self._claims:
             if self.broken[claim.rule, example]:
-                breaches = [
-                    b for part in self._finest(claim) for b in self._at(claim, *part, example)
-                ]
+                breaches = [b for part in claim.finest for b in self._at(claim, *part, example)]
                 found += _joined(breaches) if _bounds_runs(claim.formula) else breaches
         return found
 
@@ -139,20 +142,24 @@ class Verdicts:
         rows, _ = self._failing(formula, scope, example)
         if not len(rows):
             return
-        scope, column = scope.select(rows), self.examples.values[:, example]
-        cells: list[set[int]] = [set() for _ in rows]
+        if scope.size > _FEW_PLACES:
+            scope, rows = scope.select(rows), np.arange(len(rows))
+        column = self.examples.values[:, example]
+        cells: dict[int, set[int]] = {row: set() for row in rows.tolist()}
         for place, cell in zip(
             *(part.tolist() for part in culprits(formula, scope, column)), strict=True
         ):
-            cells[place].add(cell)
+            if place in cells:
+                cells[place].add(cell)
         comparisons: list[tuple[float, Relation, float] | None] = [None] * len(rows)
         if isinstance(formula, Compare) and not isinstance(formula.left, Var):
             sides = (
-                evaluate(s, scope, column[:, None])[:, 0] * 1 for s in (formula.left, formula.right)
+                evaluate(s, scope, column[:, None])[rows, 0] * 1
+                for s in (formula.left, formula.right)
             )
             pairs = zip(*(side.tolist() for side in sides), strict=True)
             comparisons = [(value, formula.relation, bound) for value, bound in pairs]
-        for involved, comparison in zip(cells, comparisons, strict=True):
+        for involved, comparison in zip(cells.values(), comparisons, strict=True):
             yield Breach("rule", tuple(sorted(involved)), claim.rule, comparison)
 
 
