@@ -151,3 +151,19 @@ def test_many_labels_that_act_alike_make_one_set():
     assert len(model.preferences) == 2
     assert all('in ("B", "E", "F", "K")' in preference.text for preference in model.preferences)
     assert model.solve(frame[:5].assign(alloy="?")).check.valid
+
+
+@pytest.mark.parametrize("method", ["search", "two-step"])
+def test_constant_columns_alone_give_no_program(method):
+    frame = pd.DataFrame({"a": 1.5, "b": "oak", "good": [0, 1, 1] * 10})
+    model = unwritten.learn(frame, label="good", method=method)
+    assert not model.preferences
+    assert "of no use: a, b" in "".join(model.notes)
+    assert dict(model.solve(frame[:1].assign(a="?", b="?"))[0]) == {"a": 1.5, "b": "oak"}
+
+
+def test_a_stand_in_for_infinity_is_named():
+    frame = uniform(20).assign(good=[0, 1] * 10)
+    frame.loc[3, "b"] = 1e99
+    with pytest.raises(TooLargeError, match=r"row 5: b is 1e\+99"):
+        unwritten.learn(frame, label="good")

@@ -145,3 +145,8 @@ def test_check_is_not_bound_by_what_was_seen(model, written):
 def test_check_names_a_missing_column(model):
     with pytest.raises(InputError, match="height"):
         model.check(beams(5, 2).drop(columns="height"))
+
+
+def test_check_says_when_an_empty_cell_leaves_a_term_undecided(model, written):
+    checked = model.check(written("width [mm],height,coated,material\n45,,yes,oak\n20,120,yes,oak"))
+    assert [verdict.skipped for verdict in checked] == [1, 0]

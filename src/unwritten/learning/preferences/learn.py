@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from unwritten import limits
 from unwritten.data.instance import Instance
-from unwritten.errors import InputError
+from unwritten.errors import InputError, TooLargeError
 from unwritten.evaluation.wording import counted, listed_briefly
 from unwritten.language.trees import symbols_in
 from unwritten.learning.preferences.encoding import Encoding
@@ -20,6 +21,8 @@ from unwritten.theory import Theory
 
 SPARE_ROWS = 0.05
 """Up to this share of the rows are left out for their gaps without asking if those matter."""
+FEW = 30
+"""With fewer rows of a label, finding no program says little."""
 
 
 def learn_program(instances: Sequence[Instance], options: ProgramOptions) -> Theory:
@@ -27,6 +30,7 @@ def learn_program(instances: Sequence[Instance], options: ProgramOptions) -> The
     everything = Records.of(instances)
     where = listed_briefly([instance.source for instance in instances], 3)
     _require_both_labels(everything, f"Every labelled row of {where}")
+    _require_moderate(everything, where)
     records, notes = _without_gaps(everything, options)
     _require_both_labels(records, f"Every row of {where} that has no empty cell")
     encoding = Encoding.of(records.variables, records.table)
@@ -35,7 +39,11 @@ def learn_program(instances: Sequence[Instance], options: ProgramOptions) -> The
     notes = [*unlabelled(instances), *notes, *records.oddities()]
     if not fit.program.terms:
         verdict = "good" if fit.program.threshold <= 0 else "bad"
-        notes.append(f"Nothing in the columns explains the labels, so all rows count as {verdict}.")
+        rarer = min(np.count_nonzero(sample.good), np.count_nonzero(~sample.good))
+        notes.append(
+            f"Nothing in the columns explains the labels better than chance would, so all rows "
+            f"count as {verdict}." + (" More rows of each label may help." if rarer < FEW else "")
+        )
     training: dict[str, Any] = {
         "examples": len(sample),
         "method": options.method,
@@ -59,6 +67,15 @@ def _require_both_labels(records: Records, subject: str) -> None:
     if records.good.all() or not records.good.any():
         verdict = "good" if records.good.any() else "bad"
         raise InputError(f"{subject} is {verdict}. Learning needs both good and bad rows.")
+
+
+def _require_moderate(records: Records, where: str) -> None:
+    for row, column in np.argwhere(np.abs(records.table) > limits.RECORD_MAGNITUDE)[:1]:
+        raise TooLargeError(
+            f"{where}, {records.names[row]}: {records.variables[column].name} is "
+            f"{records.table[row, column]:g}, and numbers may reach {limits.RECORD_MAGNITUDE:g}. "
+            "If it stands for an unknown value, enter ?."
+        )
 
 
 def _without_gaps(records: Records, options: ProgramOptions) -> tuple[Records, list[str]]:

@@ -16,13 +16,14 @@ from unwritten.errors import InputError, RuleError
 from unwritten.evaluation.binding import blaming
 from unwritten.language.nodes import Node
 from unwritten.solving.algebra import Known
-from unwritten.solving.linear.lowering import Above, Formula, Joined, Lowering, Term, Zero, negated
+from unwritten.solving.linear.lowering import Above, Formula, Lowering, Term, Zero, negated
 from unwritten.solving.linear.problem import Found, Problem, Sum
 from unwritten.solving.unroll import unroll, unroll_rule
 from unwritten.theory import Theory
 
 FEW_VALUES = 8
 """A whole number with more values than this is a quantity, and is kept away from its limits."""
+FEW_WAYS = 6
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ class Formulation:
         """In how many places a rule is allowed to break."""
         self.aimed: list[int] = []
         """The cells that are minimised or maximised, which rounding must not spoil."""
+        self.spare: list[Sum] = []
+        """Switches that a good answer may need, but that are too many to try for taste alone."""
         self.changed: dict[int, Sum] = {}
         """For each editable cell, a switch that is on if it changes."""
         self.unknowns = {cell: self._open(cell) for cell in np.flatnonzero(unknown).tolist()}
@@ -142,8 +145,8 @@ class Formulation:
             for k, preference in enumerate(self.theory.preferences, 1)
         )
 
-    def unlike(self, other: Array, apart: float) -> Formula:
-        """That some unknown cell differs from the other's, a quantity by this share of a range."""
+    def differ(self, other: Array, apart: float, random: np.random.Generator) -> None:
+        """Ask that some unknown cell differ from the other's, a quantity by a share of a range."""
         parts: list[Formula] = []
         for cell, total in self.unknowns.items():
             away, least = total - float(other[cell]), apart * self.width(cell)
@@ -151,7 +154,9 @@ class Formulation:
                 parts += [Above(away - least), Above(-away - least)]
             else:
                 parts.append(negated(Zero(away)))
-        return Joined("or", tuple(parts))
+        ways = [self.lowering.witness(parts[k]) for k in random.permutation(len(parts))]
+        self.problem.require(Sum.of(ways) - 1)
+        self.spare += ways[FEW_WAYS:]
 
     def distance(self, other: Array) -> Sum:
         """Once maximised, the Hamming distance to the other, with quantities measured in ranges."""

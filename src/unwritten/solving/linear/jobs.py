@@ -127,11 +127,12 @@ class Worker:
             deadline = now + min(HABIT_SECONDS, (deadline - now) / 2)
         form = self._formulation(job.draft.values, job.draft.open)
         self._demand(form, demand)
-        form.require(form.unlike(other, apart) for other in job.answers)
+        random = np.random.default_rng([abs(self.options.seed), job.number, len(job.answers)])
+        for other in job.answers:
+            form.differ(other, apart, random)
         form.aimed = [cell for cell in self.aimed if cell in form.unknowns]
         total = Sum.of(form.unknowns[cell] for cell in form.aimed)
         aims: Sequence[Sum] = [-form.broken, total if self.options.maximize else -total, form.score]
-        random = np.random.default_rng([abs(self.options.seed), job.number, len(job.answers)])
         return best_answer(form, aims, roominess(form) + whim(form, random), self.solver, deadline)
 
     def _formulation(

@@ -58,6 +58,7 @@ def best_answer(
             if not (found := latest or found):
                 return Answer(None, proven)
             problem.require(aim - found[aim] + _tolerance(problem, aim))
+        problem.require_zero(Sum.of(switch for switch in form.spare if not found[switch]))
         # Which of the best answers is given is no claim, so the quick solver settles it.
         soon = min(deadline, time.monotonic() + TIE_BREAK_SECONDS)
         for point in filter(None, (solve_with_highs(problem, taste, soon), found)):

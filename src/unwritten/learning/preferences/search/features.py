@@ -6,6 +6,7 @@ from math import log
 import numpy as np
 from scipy.special import xlogy
 
+from unwritten import limits
 from unwritten.data.arrays import Array
 from unwritten.learning.preferences.program import (
     Feature,
@@ -42,7 +43,8 @@ def telling_columns(sample: Sample) -> list[int]:
 
 def curved_features(sample: Sample, columns: list[int]) -> list[Feature]:
     """Squares, products, and ratios whose divisor stays clear of zero."""
-    signed = [(values > 0).all() or (values < 0).all() for values in sample.reals.T]
+    least = 1 / limits.RECORD_MAGNITUDE
+    signed = [(values > least).all() or (values < -least).all() for values in sample.reals.T]
     features: list[Feature] = [Product(column, column) for column in columns]
     for left, right in combinations(columns, 2):
         features.append(Product(left, right))

@@ -57,7 +57,8 @@ def soft_votes(space: Space, random: np.random.Generator) -> list[list[Vote]]:
     flags = FALSE_FLAG * np.hstack([~sample.flags, sample.flags]).T
     table = np.vstack([reals, flags, sample.good, ~sample.good]).T.astype(np.float32)
     count = PLANES if space.columns and space.caps.allow(planes=1) else 0
-    literals = 2 * count + len(flags)
+    if not (literals := 2 * count + len(flags)):
+        return [[], []]
     soft = SoftPrograms(
         random.normal(0, 1.5 / np.sqrt(len(reals)), (2, count, len(reals))).astype(np.float32),
         (random.random((2, TERMS, literals)) ** 3 * min(12 / literals, 1)).astype(np.float32),
