@@ -70,7 +70,6 @@ def test_an_instance_without_solutions_among_others(command):
     assert "20.json holds no example" in command("check model.json 5.json 20.json").err
 
 
-@pytest.mark.xfail(reason="the preset is not wired in")
 def test_the_papers_grammar_has_no_diagonals(command):
     assert texts(command("learn 5.json 7.json 8.json --grammar paper --json")) == QUEENS[:1]
 

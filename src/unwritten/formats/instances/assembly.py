@@ -81,15 +81,13 @@ def _cells(instance: Instance, group: list[Any], where: str) -> list[int]:
                 f"{where}: {cell} names no cell. Write [variable, index, ...] with one of: {known}."
             )
         shape, flat = variable.shape, 0
-        if len(index) != len(shape) or not all(
-            isinstance(k, int) and 0 <= k < n for k, n in zip(index, shape, strict=True)
-        ):
+        for k, length in zip(index, shape, strict=False):
+            flat = flat * length + k if isinstance(k, int) and 0 <= k < length and flat >= 0 else -1
+        if flat < 0 or len(index) != len(shape):
             raise InputError(
                 f"{where}: {cell} names no cell. {name} has the shape {list(shape)}, "
                 "and indices count from 0."
             )
-        for k, length in zip(index, shape, strict=True):
-            flat = flat * length + k
         cells.append(instance.offsets[variable.name] + flat)
     return cells
 

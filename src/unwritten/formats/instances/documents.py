@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from msgspec import Raw
+from msgspec import Raw, to_builtins
 
 from unwritten.errors import InputError
 from unwritten.formats.instances.stacks import to_array, to_stack
@@ -31,7 +31,7 @@ def to_statement(document: Mapping[str, Any], source: str) -> Statement:
     refuse_misspelt(document, _KEYS, source)
 
     def member(key: str, kind: Any) -> Any:
-        content = _builtin(plain(document.get(key), f"{source}, {key}"))
+        content = _builtin(document.get(key), f"{source}, {key}")
         parts = typed({} if content is None else content, dict[str, Any], f"{source}, {key}")
         return {name: typed(part, kind, f"{source}, {key}.{name}") for name, part in parts.items()}
 
@@ -113,12 +113,16 @@ def _frame(
     return {key: [] if key in examples else plain(v, source) for key, v in document.items()}
 
 
-def _builtin(value: Any) -> Any:
-    """Python data with NumPy's arrays and numbers, and ranges, as the types that JSON has."""
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return {key: _builtin(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [_builtin(item) for item in value]
-    return value
+def _builtin(value: Any, where: str) -> Any:
+    """JSON text, or Python data with arrays, ranges and DataFrames, as the types that JSON has."""
+
+    def converted(other: Any) -> Any:
+        if hasattr(other, "itertuples"):
+            return other.to_dict("list")
+        if hasattr(other, "tolist"):
+            return other.tolist()
+        if isinstance(other, Mapping | range):
+            return dict(other) if isinstance(other, Mapping) else list(other)
+        raise InputError(f"{where} holds {other!r:.40}, which is no number, text or array.")
+
+    return plain(value, where) if isinstance(value, Raw) else to_builtins(value, enc_hook=converted)

@@ -29,7 +29,7 @@ def to_parameters(statement: Statement, known: Signature) -> dict[str, Parameter
 
 
 def _flattened(name: str, value: Any, known: Signature, source: str) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, list) and value and all(isinstance(row, Mapping) for row in value):
+    if isinstance(value, list | tuple) and value and all(isinstance(row, Mapping) for row in value):
         # The order of keys in JSON means nothing, so it must not decide the order of columns.
         columns = sorted({column for row in value for column in row})
         for k, row in enumerate(value):
