@@ -114,6 +114,13 @@ all(3 * len(day) // 30 <= count(shift[n, d] == "E" for d in day) <= (14 * len(da
 > Each nurse works E on between about 10% and 50% of the days.
 all(sum(hours[shift[n, d]] for d in day) <= 2 * len(day) // 5 for n in nurse)
 > Each nurse's hours add up to at most about 40% of the number of days.
+count(shift[n, d] != shift[n, d + 1] for n in nurse for d in range(len(day) - 1))
+> The number of times that a nurse changes shift (off included) from one day to the next.
+count((shift[n, d] == "N") == (shift[n, d + 1] == "N") for n in nurse
+    for d in range(len(day) - 1))
+> The number of times that a nurse is on N on both or neither of two days running.
+sum(hours[shift[n, d]] for n in nurse for d in day if weekday[d] == "Sun")
+> The total hours of the nurses on Sundays.
 sum(max(0, count(shift[n, d] == "E" for n in nurse) - 2) for d in day)
 > How far the number of nurses on E on a day goes above 2, added up.
 """,

@@ -6,10 +6,10 @@ from unwritten.language.english.claims import Claim, Loops, Unsaid, bounded
 from unwritten.language.english.extents import Extent, Survey
 from unwritten.language.english.patterns import Pattern
 from unwritten.language.english.shapes import parts_of
-from unwritten.language.english.states import is_state, on_roster, state_of
+from unwritten.language.english.states import is_state, off_label, on_roster, state_of
 from unwritten.language.english.words import indefinite, plural, preposition
-from unwritten.language.nodes import Abs, Arithmetic, Const, Fold, Node, Param, Var
-from unwritten.language.trees import is_formula
+from unwritten.language.nodes import Abs, Among, Arithmetic, Compare, Const, Fold, Node, Param, Var
+from unwritten.language.trees import is_fixed, is_formula
 
 
 def say(claim: Claim) -> str:
@@ -44,6 +44,10 @@ def measure(claim: Claim) -> str:
         case Arithmetic() if spread := _spread(claim.body):
             words = _per(Claim(spread, claim.signature), "any one")
             return f"the gap between the greatest and the least {words}"
+        case Fold("sum", Param(name, (Var() as cell,))) as fold:
+            who, when = on_roster(claim, cell).extents(claim, Loops(fold))
+            if (who.kind, when.kind) == ("all", "all"):
+                return f"the total {name} of the {who.many} {when.place}"
         case Fold("sum", body, loops, guard):
             measured, link, target = _deviation(body)
             inner = Claim(Fold("all", measured, loops, guard), claim.signature)
@@ -103,6 +107,9 @@ def _occasions(claim: Claim) -> str:
                 f"{plural(when.unit)} {'on' if when.unit == 'weekend' else 'in'} which",
                 state.verb,
             )
+        case Compare("==" | "!=" as relation, one, other) if not is_fixed(other):
+            pattern, verb = _two_running(claim, one, other, relation == "==")
+            things, who = "times that", Survey(claim).extent(*pattern.first.who)
         case _:
             pattern = Pattern(claim, parts_of(claim.body), claim)
             who = Survey(claim).extent(*pattern.first.who)
@@ -110,3 +117,21 @@ def _occasions(claim: Claim) -> str:
     if claim or claim.openings or who.kind != "each":
         raise Unsaid
     return f"the number of {things} {indefinite(who.one)} {verb}"
+
+
+def _two_running(claim: Claim, one: Node, other: Node, alike: bool) -> tuple[Pattern, str]:
+    """That two times running are alike, or are not: in their shifts, or in one respect."""
+    cells = [Among(side, ()) for side in (one, other) if isinstance(side, Var)]
+    pattern = Pattern(claim, cells if len(cells) == 2 else (one, other), claim)
+    state, unit = pattern.first, pattern.first.unit
+    if not pattern.is_run or pattern.when.filtered:
+        raise Unsaid
+    two = f"two {plural(unit)} running"
+    if not cells:
+        which = "both or neither" if alike else "just one"
+        return pattern, f"is {state.adjective} {preposition(unit)} {which} of {two}"
+    off = off_label(state.symbol)
+    shift = f"{state.symbol.name}{f' ({off} included)' if off else ''}"
+    if alike:
+        return pattern, f"has the same {shift} {preposition(unit)} {two}"
+    return pattern, f"changes {shift} from one {unit} to the next"

@@ -119,6 +119,8 @@ class Literal:
                 return self.statement(negation(operand))
             case Not(Logic("or", (first, second))):
                 return f"neither of these holds: {self.part(first)}; {self.part(second)}"
+            case Not(Fold("alldifferent", body, loops, guard)):
+                return f"{term(body)} repeats a value over the {self.ranges(loops, guard, '')}"
             case Not(operand):
                 return f"it is not true that {self.part(operand)}"
             case Logic("or", (Compare("!=", a, c), Compare("!=", b, same))) if (
