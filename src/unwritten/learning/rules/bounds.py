@@ -113,13 +113,13 @@ class Bounds:
             for relation, end, sign in ((">=", 0, -1), ("<=", 1, 1)):
                 if relation in measure.relations:
                     tops = {k: sign * both[end].astype(fit.dtype) for k, both in extent.items()}
-                    sides[relation] = list(fit.side(tops, sign))  # type: ignore[index]
+                    sides[relation] = list(fit.side(tops, sign))
             if len(sides) == 2 and all(
                 (high - low <= 2 * slack).all() for low, high in extent.values()
             ):
                 yield from (("==", offer) for offer in fit.equalities(extent, sides))
             yield from ((relation, offer) for relation in sides for offer in sides[relation])
-        if "!=" in measure.relations and fit.dtype is np.int64:
+        if "!=" in measure.relations and fit.dtype.kind == "i":
             yield from (("!=", offer) for offer in fit.holes(live))
 
 
@@ -130,7 +130,7 @@ class _Fit:
         self, bounds: Bounds, measure: Measure, readings: tuple[Reading, ...], slack: float
     ) -> None:
         self.features, self.readings, self.slack = bounds.features, readings, slack
-        self.dtype = np.float64 if isinstance(readings[0].span[0], float) else np.int64
+        self.dtype = np.dtype(float if any(isinstance(r.span[0], float) for r in readings) else int)
         self.spare = [bounds.tolerance.spare(reading) for reading in readings]
         self.bases = [
             (base, [reading.scope.column(base.node) for reading in readings])

@@ -34,9 +34,8 @@ class Editor:
 
     def edits(self) -> Iterator[Edit]:
         axes = [axis for axis, n in enumerate(self.shape) if n > 1]
-        cell: tuple[Extent, ...] = ("one",) * len(self.shape)
+        cell, everything = self._throughout("one"), self._throughout("all")
         lines = [_but(cell, axis, "all") for axis in axes]
-        everything: tuple[Extent, ...] = ("all",) * len(self.shape)
         yield Edit(partial(self.assign, cell), fresh=True)
         yield from self.moves()
         for axis, line in zip(axes, lines, strict=True):
@@ -85,9 +84,8 @@ class Editor:
         for one, other in combinations(range(len(self.shape)), 2):
             if self.shape[one] == self.shape[other] > 1:
                 yield Edit(partial(self.rename, one, other), wide=True)
-                everything: tuple[Extent, ...] = ("all",) * len(self.shape)
-                pair = _but(_but(everything, one, "one"), other, "one")
-                line = _but(("one",) * len(self.shape), other, "all")
+                pair = _but(_but(self._throughout("all"), one, "one"), other, "one")
+                line = _but(self._throughout("one"), other, "all")
                 yield from (Edit(partial(self.mirror, one, other, r)) for r in (pair, line))
 
     def random(self, *shape: int) -> Array:
@@ -184,6 +182,9 @@ class Editor:
         ]
         return reduce(np.logical_and, parts) if parts else np.asarray(True)
 
+    def _throughout(self, extent: Extent) -> tuple[Extent, ...]:
+        return (extent,) * len(self.shape)
+
     def _positions(self, axis: int, extent: Extent, count: int) -> Array:
         steps = self._steps[axis]
         if extent == "two":
@@ -226,4 +227,5 @@ def _reordered(tensor: Array, axis: int, order: Array) -> Array:
     count = tensor.shape[-1]
     lined = tensor.swapaxes(axis, -2)
     flat = lined.reshape(*lined.shape[:-2], -1)
-    return flat.take(order * count + np.arange(count), axis=-1).swapaxes(axis, -2)
+    taken: Array = flat.take(order * count + np.arange(count), axis=-1)
+    return taken.swapaxes(axis, -2)

@@ -49,6 +49,8 @@ class Features:
 
     def __init__(self, survey: Survey) -> None:
         found = shapes_and_parameters(survey)
+        if survey.timeline and not survey.variables[0].labels:
+            del found[survey.timeline.size]  # A league has as many rounds as it takes.
         structural = {v for node, v in found.items() if isinstance(node, Size)}
         self.naming = 1 + log2(max(2, len(set(found.values()))))
         self.simple: list[Feature] = []

@@ -33,6 +33,7 @@ def _about(term: Node) -> frozenset[str]:
     said += (part.name for part in parts if isinstance(part, Param))
     said += ("run" for p in parts if isinstance(p, Fold) and p.aggregate.endswith("_run"))
     said += ["weekend weekends"] if {"Sat", "Sun"} <= set(said) else []
+    said += ["rest free"] if "off" in said else []
     return _words(" ".join(said))
 
 

@@ -83,7 +83,7 @@ class Reading:
 
     @property
     def values(self) -> Array:
-        """The measure in the sample. Where a place reads an open cell, another example stands in."""
+        """The measure in the sample. Where a place reads an open cell, another example serves."""
         if self._values is not None:
             return self._values
         values = self.of(self.sample.batch)

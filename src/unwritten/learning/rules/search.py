@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from unwritten.data.instance import Instance
-from unwritten.errors import InputError
+from unwritten.language.nodes import Node
 from unwritten.language.printer import to_text
 from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate, as_measures
+from unwritten.learning.rules.carrying import portable, pro_rata, share_of_cover
 from unwritten.learning.rules.definitions import definitions
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.full import full_measures
 from unwritten.learning.rules.grammar.survey import Survey
+from unwritten.learning.rules.habits import habits
 from unwritten.learning.rules.naming import alternatives
 from unwritten.learning.rules.options import RuleOptions
+from unwritten.learning.rules.pooling import signature_of
 from unwritten.learning.rules.sample import Lines, Sample, lines_of
 from unwritten.learning.rules.selection import Selection
 from unwritten.learning.rules.tidy import merged, tidied
@@ -29,33 +31,39 @@ from unwritten.theory import Evidence, Rule, Theory
 _ENOUGH_WEIGHT = 100
 """Foils are drawn for three instances, and for more until their examples are worth this many."""
 
+_MOST_RUNNERS_UP, _MOST_NEAR_MISSES = 12, 3
+
 
 class Search:
     def __init__(
         self, instances: Sequence[Instance], grammar: Additions, options: RuleOptions
     ) -> None:
         self.options, self.rng = options, np.random.default_rng(options.seed)
+        self.signature = signature_of(instances)
         self.survey = survey = Survey(instances)
         self.samples = [Sample(i, _lines(survey, i), self.rng) for i in instances]
         self.bounds = Bounds(survey, self.samples, Tolerance(self.samples, options.tolerate))
-        self.measures = full_measures(survey, grammar)
+        self.measures = portable(survey, full_measures(survey, grammar))
+        self.earlier = earlier = options.keep or Theory(self.signature)
+        self.settled = self._stated(r.formula for r in earlier.rules if r.status != "learned")
+        # Foils keep the dropped rules too, so that none comes back in other words.
+        self.dropped = [c for c in self._stated(earlier.dropped) if not exceptions_in_all(c).places]
         self.definitions = definitions(self.bounds, self.measures)
-        settled = [*self._settled(), *(definition.rule for definition in self.definitions)]
-        trial = Trial(self.bounds, self._walks(), settled)
-        dropped = options.keep.dropped if options.keep else ()
-        self.selection = Selection(trial, dropped, options.progress or (lambda _: None))
+        given = [*self.settled, *self.dropped, *(d.rule for d in self.definitions)]
+        trial = Trial(self.bounds, self._walks(), given)
+        self.selection = Selection(trial, earlier.dropped, options.progress or (lambda _: None))
 
-    def _settled(self) -> list[Candidate]:
-        found = []
-        for rule in self.options.keep.rules if self.options.keep else ():
-            for measure in as_measures(rule.formula) if rule.status != "learned" else ():
-                if readings := self.bounds.readings(measure):
-                    found.append(Candidate(measure, readings))
-        return found
+    def _stated(self, formulas: Iterable[Node]) -> list[Candidate]:
+        return [
+            Candidate(measure, readings)
+            for formula in formulas
+            for measure in as_measures(formula)
+            if (readings := self.bounds.readings(measure))
+        ]
 
     def _walks(self) -> list[Walk]:
         def worth(k: int) -> float:
-            return self.samples[k].weight * min(self.samples[k].instance.size, 400) ** 0.5
+            return float(self.samples[k].weight * min(self.samples[k].instance.size, 400) ** 0.5)
 
         walks: list[Walk] = []
         for k in sorted(range(len(self.samples)), key=worth, reverse=True):
@@ -66,27 +74,84 @@ class Search:
         return walks
 
     def theory(self) -> Theory:
-        self.selection.choose(self.measures)
-        rules = [self.rule(weighed) for weighed in self.selection.kept.values()]
+        selection = self.selection
+        selection.choose(self.measures)
+        shares = [
+            rule for rule in selection.kept if share_of_cover(self.survey, rule, [*selection.kept])
+        ]
+        rules = [self._rule(w) for rule, w in selection.kept.items() if rule not in shares]
         rules += (
             Rule(d.rule.formula, Evidence(d.rule.places, bits=round(d.bits, 1)))
             for d in self.definitions
+            if d.rule.formula not in self.earlier.dropped
         )
-        return Theory(self.survey.first.signature, tuple(merged(rules)))
+        rules += self._overshadowed({rule.formula for rule in merged(rules)})
+        trial = selection.trial.under(
+            [rule for rule in selection.trial.rules if rule not in shares]
+        )
+        usual = habits(trial, self.measures, selection.possible_limits)
+        usual = [habit for habit in usual if habit.formula not in self.earlier.dropped]
+        settled = (rule for rule in self.earlier.rules if rule.status != "learned")
+        return Theory(
+            self.signature,
+            (*settled, *merged(rules)),
+            habits=tuple(usual),
+            doubts=self._doubts(),
+            dropped=self.earlier.dropped,
+        )
 
-    def rule(self, weighed: Weighed) -> Rule:
-        candidate, signature = weighed.candidate, self.survey.first.signature
+    def _overshadowed(self, found: set[Node]) -> list[Rule]:
+        """Rules learned before that still hold, and seemed needless only beside a dropped one."""
+        if not self.dropped:
+            return []
+        trial = self.selection.trial
+        trial = trial.under([rule for rule in trial.rules if rule not in self.dropped])
+        trial.walk_on(100)
+        return [
+            rule
+            for rule in self.earlier.rules
+            if rule.status == "learned" and rule.formula not in found
+            if (parts := [trial.weigh(part) for part in self._stated([rule.formula])])
+            if any(one.bits for one in parts)
+            if not any(exceptions_in_all(one.candidate).places for one in parts)
+        ]
+
+    def _doubts(self) -> tuple[Rule, ...]:
+        """Rules that would pay but for a place or two, then those that nearly pay."""
+        best: dict[object, Weighed] = {}
+        for weighed in self.selection.runners_up.values():
+            for one in weighed:
+                if one.candidate not in self.selection.kept:
+                    best.setdefault((one.candidate.measure, one.candidate.relation), one)
+        trial = self.selection.trial
+        ranked = sorted(best.values(), key=lambda one: -one.gain)[: 3 * _MOST_RUNNERS_UP]
+        ranked = sorted((trial.weigh(one.candidate) for one in ranked), key=lambda one: -one.gain)
+        near = [one for one in ranked if not one.allowed and one.gain > one.price]
+        close = [one for one in ranked if one.bits and not one.exceptions.places]
+        doubts = map(self._rule, (*_distinct(near)[:_MOST_NEAR_MISSES], *close[:_MOST_RUNNERS_UP]))
+        return tuple(doubts)
+
+    def _rule(self, weighed: Weighed) -> Rule:
+        candidate = weighed.candidate
+        formula = pro_rata(self.survey, candidate)
         others = alternatives(candidate, self.bounds.candidates(candidate.measure))
+        if formula != candidate.formula:
+            others = [candidate]
         sizes = len({limit for limit in candidate.limits if not isinstance(limit, np.ndarray)})
         evidence = Evidence(
             candidate.places,
             exceptions_in_all(candidate).places if weighed.exceptions.places else 0,
-            round(weighed.chance, 1),
-            round(weighed.gain, 1),
+            round(float(weighed.chance), 1),
+            round(float(weighed.gain), 1),
             bool(others) or (candidate.fitted and sizes < 3),
-            tuple(to_text(tidied(other.formula), signature) for other in others),
+            tuple(to_text(tidied(other.formula), self.signature) for other in others),
         )
-        return Rule(tidied(candidate.formula), evidence)
+        return Rule(tidied(formula), evidence)
+
+
+def _distinct(near: Sequence[Weighed]) -> list[Weighed]:
+    """Near misses with the same exceptions are most likely one rule in different words."""
+    return list({one.exceptions: one for one in reversed(near)}.values())[::-1]
 
 
 def _lines(survey: Survey, instance: Instance) -> Lines | None:

@@ -28,6 +28,7 @@ _BEYOND_DOUBT = 3.0
 _CLOSE = 0.3
 """Evidence of this share of the price may grow enough on a longer walk."""
 
+_LEAVES_ROOM = 4.6
 _AMPLE = 400
 _MOST_RIVALS = 12
 _ROUNDS = 3
@@ -193,12 +194,11 @@ class Selection:
         if fresh and self.kept[rule].bits > _BEYOND_DOUBT * self.kept[rule].price:
             return self.kept[rule]
         if rule in self._supplied:
-            trial.advance(self._short)
+            trial.walk_on(self._short)
             weighed = trial.weigh(rule)
             return replace(weighed, bits=weighed.bits + self._supplied[rule], price=0)
         for steps in (self._short, self._long - self._short, self._long):
-            for walk in trial.walks:
-                walk.advance(steps)
+            trial.walk_on(steps)
             weighed = trial.weigh(rule)
             if weighed.bits > _BEYOND_DOUBT * max(weighed.price, rule.length / 2):
                 break
@@ -207,7 +207,10 @@ class Selection:
             if not weighed.pays and _is_sure(self.kept[rule]):
                 weighed = consulting.with_solver_foils(trial, Not(rule.formula)).weigh(rule)
         elif not weighed.pays and consulting.is_blind(trial) and _is_sure(self.kept[rule]):
-            return self.kept[rule]  # A rule too many does less harm than one too few.
+            # Only the rules that leave the chains room to move can show that it is needless.
+            loose = trial.under([r for r in trial.rules if r.measure.cost <= _LEAVES_ROOM])
+            loose.walk_on(self._short)
+            weighed = self.kept[rule] if loose.weigh(rule).pays else weighed
         return self._better(weighed, trial) or (weighed if weighed.pays else None)
 
     def _better(self, weighed: Weighed, trial: Trial) -> Weighed | None:
@@ -244,7 +247,7 @@ def _rank(bits: float, length: float) -> float:
 
 def _clear(weighed: Weighed, limit: float) -> bool:
     length = weighed.candidate.length
-    return weighed.bits > _BEYOND_DOUBT * length and length <= limit + 3
+    return weighed.bits > _BEYOND_DOUBT * length and length <= 3 + min(limit, _LEAVES_ROOM)
 
 
 def _is_sure(weighed: Weighed) -> bool:

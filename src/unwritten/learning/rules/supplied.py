@@ -24,7 +24,7 @@ _DEAREST = 7.5
 _PRIOR = 3.0
 """The bits in favour of a column being a limit on something."""
 
-_FOR_A_WORD = 2.0
+_FOR_A_WORD = 3.0
 
 
 class Limit(NamedTuple):

@@ -5,12 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from msgspec.structs import replace
-
-from unwritten.language.build import ONE, ZERO, conjunction, disjunction, for_all, negation, plus
+from unwritten.language.build import conjunction, disjunction, for_all, negation, plus
 from unwritten.language.nodes import (
     MIRRORED,
-    RUNS,
     Abs,
     Among,
     Arithmetic,

@@ -60,6 +60,10 @@ class Trial:
         for walk in self.walks:
             walk.advance(steps - walk.steps)
 
+    def walk_on(self, steps: int) -> None:
+        for walk in self.walks:
+            walk.advance(steps)
+
     @cached_property
     def wrong(self) -> frozenset[Unit]:
         return frozenset[Unit]().union(*(exceptions_in_sample(rule).units for rule in self.rules))
@@ -99,7 +103,7 @@ class Trial:
             if reading and reading.places:
                 if (beyond := outside(self.bounds, reading, self.negatives[k])) is None:
                     return 0, inf
-                bits += 2 * _for_negatives(np.count_nonzero(beyond.any(axis=0)))
+                bits += 2 * _for_negatives(int(beyond.any(axis=0).sum()))
         hinted = any(base.given in self.prices.unused for base in self.bounds.bases(measure))
         return bits, self.prices.least(measure, hinted)
 
@@ -134,7 +138,7 @@ class Trial:
             for k, batch in self.negatives.items()
             if candidate.readings[k].places
         )
-        return bits, rate / max(places, 1) * candidate.places, int(negatives)
+        return float(bits), float(rate / max(places, 1) * candidate.places), int(negatives)
 
     def _weighed(self, candidate: Candidate, bits: float, chance: float, negatives: int) -> Weighed:
         price, exceptions, allowed = self.prices(candidate), Exceptions(), True
@@ -153,7 +157,7 @@ class Trial:
             if chance < 3 * exceptions.places or not credible or bits < 0:
                 bits = negatives = 0
         return Weighed(
-            candidate, bits + _for_negatives(negatives), price, chance, exceptions, allowed
+            candidate, float(bits + _for_negatives(negatives)), price, chance, exceptions, allowed
         )
 
 

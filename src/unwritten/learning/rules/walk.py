@@ -89,7 +89,7 @@ class Walk:
         if len(known) > len(self.tests):
             alone = np.arange(self._line_count) if self._by_line else None
             walk.foils = Batch(walk._accepted(self.starts, values, alone)[0])
-            moved, still = (np.count_nonzero(v != self.starts) for v in (values, walk.foils.values))
+            moved, still = (int((v != self.starts).sum()) for v in (values, walk.foils.values))
             walk.steps = int(self.steps * (still / max(moved, 1)) ** 2)
         return walk
 

@@ -1,4 +1,4 @@
-"""The full grammar: every part on every other, as far as the combination is cheap enough to state."""
+"""The full grammar: every part on every other, as far as the result is short enough to state."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from unwritten.data.instance import Variable
 from unwritten.language.build import ONE
-from unwritten.language.nodes import Fold, Index, Member, Node, Var
+from unwritten.language.nodes import Index, Member, Node, Var
 from unwritten.language.trees import rebuild
 from unwritten.learning.rules.grammar import expressions
 from unwritten.learning.rules.grammar.custom import Additions
@@ -18,7 +18,7 @@ from unwritten.learning.rules.grammar.parts import Family, Measure, Tuples, View
 from unwritten.learning.rules.grammar.patterns import patterns
 from unwritten.learning.rules.grammar.sequences import across, picked, sequences
 from unwritten.learning.rules.grammar.survey import Survey
-from unwritten.learning.rules.grammar.views import at_rest, itself, views
+from unwritten.learning.rules.grammar.views import itself, views
 
 AGGREGATED_UP_TO = 8.0
 """A family that costs more than this is not measured."""
@@ -36,8 +36,6 @@ def full_measures(survey: Survey, extra: Additions) -> list[Measure]:
     """Everything worth measuring, each once, at its lowest cost."""
     cheapest: dict[tuple[object, ...], Measure] = {}
     for measure in _measures(survey, extra):
-        if _counts_absentees(survey, measure):
-            continue
         key = measure.loops, measure.guard, measure.term
         if key not in cheapest or measure.cost < cheapest[key].cost:
             cheapest[key] = measure
@@ -68,17 +66,6 @@ def _measures(survey: Survey, extra: Additions) -> Iterator[Measure]:
         if home is None:
             view = View((), ONE, "number")
             yield from _of_family(survey, extra, survey.variables[0], view, in_groups(survey, name))
-
-
-def _counts_absentees(survey: Survey, measure: Measure) -> bool:
-    """How many people are off says the same as how many work, but only for this many people."""
-    for variable in survey.variables:
-        people = [dim for dim in survey.dims[variable.name] if not dim.ordered]
-        rest = at_rest(variable, itself(survey, variable).term)
-        match measure.term:
-            case Fold("sum", body, loops) if rest is not None and body == rest:
-                return any(dim.loop in loops for dim in people)
-    return False
 
 
 def home_of(survey: Survey, groups: str) -> Variable | None:

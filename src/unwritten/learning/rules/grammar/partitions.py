@@ -25,7 +25,7 @@ from unwritten.language.nodes import (
     Position,
     Size,
 )
-from unwritten.learning.rules.grammar.parts import Cut, View
+from unwritten.learning.rules.grammar.parts import Cut, Shape, View
 from unwritten.learning.rules.grammar.survey import Dim, Slot, Survey
 from unwritten.learning.rules.grammar.views import MOST_VALUES, twins
 
@@ -35,7 +35,7 @@ WEEK = 7
 def join(*cuts: Cut) -> Cut:
     """One partition from partitions of different axes."""
     inner = tuple(loop for cut in cuts for loop in cut.inner)
-    special = next((cut.shape for cut in cuts if cut.shape not in ("lines", "cells")), "lines")
+    special: Shape = next((c.shape for c in cuts if c.shape not in ("lines", "cells")), "lines")
     return Cut(
         tuple(loop for cut in cuts for loop in cut.outer),
         inner,
@@ -113,7 +113,7 @@ def stretches(survey: Survey, dim: Dim, slots: tuple[Slot, ...]) -> Iterator[Cut
     for length, cost in lengths.items():
         yield window(survey, dim, length, ONE, cost)
     common = int(np.gcd.reduce(dim.lengths))
-    periods = {
+    periods: dict[Node, float] = {
         Const(n): 3 + log2(n) / 2 for n in range(2, 2 * WEEK + 1) if common % n == 0 and n < longest
     }
     if longest > WEEK and dim.name not in survey.calendars:
@@ -153,7 +153,7 @@ def _properties(survey: Survey, dim: Dim) -> dict[Node, float]:
             found |= {Compare("==", Arithmetic("%", at, Const(2)), k): 6.5 for k in (ZERO, ONE)}
         if all(length % WEEK == 0 for length in dim.lengths) and max(dim.lengths) > WEEK:
             weekday = Arithmetic("%", at, Const(WEEK))
-            found |= {Compare(order, weekday, Const(WEEK - 2)): 4 for order in ("<", ">=")}  # type: ignore[arg-type]
+            found |= {Compare(order, weekday, Const(WEEK - 2)): 4 for order in ("<", ">=")}
             found |= {Compare("==", weekday, Const(k)): 6.5 for k in range(WEEK)}
     return found
 
@@ -221,7 +221,7 @@ def blocks(survey: Survey, one: Dim, other: Dim) -> Iterator[Cut]:
             others = tuple(n // v for n, v in zip(one.lengths, values, strict=True))
             sides[Arithmetic("//", one.size, side)] = others, cost + 0.25
     sides |= {Const(n): ((n,) * len(one.lengths), 2.5) for n in (2, 3, 4)}
-    seen = set()
+    seen: set[tuple[tuple[int, ...], ...]] = set()
     for (height, (heights, a)), (width, (widths, b)) in product(sides.items(), repeat=2):
         sizes = [*zip(one.lengths, heights, strict=True), *zip(other.lengths, widths, strict=True)]
         proper = all(n % side == 0 for n, side in sizes) and min(max(heights), max(widths)) > 1

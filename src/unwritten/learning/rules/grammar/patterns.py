@@ -36,6 +36,7 @@ def patterns(survey: Survey, variable: Variable) -> Iterator[Measure]:
             continue
         line = on(view, cut)
         first = list(dict.fromkeys(exact + broad))
+        tests: tuple[Node, ...]
         for tests in product(first, first):
             yield _never(spaced(line, 1, ONE), tests, 2 * naming)
         for tests in product(first, later) if variable.labels else ():

@@ -114,7 +114,9 @@ class Survey:
         """The axis that a planner's schedule runs along: its days, or its rounds."""
         dims = self.dims[self.variables[0].name] if self.first.drafts else ()
         ordered = [dim for dim in dims if dim.ordered]
-        return next((d for d in ordered if d.name in self.calendars), ordered[-1] if ordered else None)
+        return next(
+            (d for d in ordered if d.name in self.calendars), ordered[-1] if ordered else None
+        )
 
     def entries(self, name: str) -> list[Array]:
         return [instance.parameters[name].values for instance in self.instances]
