@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from unwritten.api import checking
 from unwritten.api.checking import Check
-from unwritten.api.options import Reading, Sources, paths_in, to_read_options
+from unwritten.api.options import Reading, Sources, paths_in, require_whole, to_read_options
 from unwritten.api.planning import Names, laid_out, period_before, the_one
 from unwritten.api.reading import notes_of
 from unwritten.api.results import Result
@@ -103,8 +103,8 @@ class Model(Result):
         layout to a new schedule. `next` also carries runs over from it.
         """
         deadline = _deadline(time_limit)
-        if n < 1:
-            raise InputError(f"n must be at least 1, not {n}.")
+        require_whole("n", n, 1)
+        require_whole("seed", seed, 0)
         if minimize and maximize:
             raise InputError("Give minimize or maximize, not both.")
         if source is None or next or period or people is not None or teams is not None:
@@ -135,10 +135,12 @@ class Model(Result):
         time_limit: float = 60,
         after: Sources = None,
         solver: str | None = None,
+        executor: Executor | None = None,
         **reading: Unpack[Reading],
     ) -> Solutions:
         """Make each example of one instance valid by changing as few cells as possible."""
         deadline = _deadline(time_limit)
+        require_whole("seed", seed, 0)
         instance = self._one(source, reading)
         if not any(instance.examples()):
             raise InputError(f"{instance.source} holds no example to repair.")
@@ -147,7 +149,9 @@ class Model(Result):
         from unwritten.solving.outcome import SolveOptions
         from unwritten.solving.solve import repair
 
-        options = SolveOptions(seed=seed, deadline=deadline, after=before, solver=solver)
+        options = SolveOptions(
+            seed=seed, deadline=deadline, after=before, solver=solver, executor=executor
+        )
         inputs = paths_in(source, after, reading.get("data"))
         return Solutions(
             self.theory, instance, repair(self.theory, instance, options), True, inputs

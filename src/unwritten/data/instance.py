@@ -187,8 +187,11 @@ class Instance:
     def position(self, cell: int) -> tuple[Variable, tuple[int, ...]]:
         """The variable that a cell belongs to, and its index there."""
         variable = next(v for v in reversed(self.variables) if self.offsets[v.name] <= cell)
-        index = np.unravel_index(cell - self.offsets[variable.name], variable.shape)
-        return variable, tuple(map(int, index))
+        rest, index = int(cell) - self.offsets[variable.name], []
+        for length in reversed(variable.shape):
+            rest, k = divmod(rest, length)
+            index.append(k)
+        return variable, tuple(reversed(index))
 
     def tensors(self, column: Array) -> dict[str, Array]:
         """One example as an array for each variable, with labels in place of their numbers."""

@@ -67,9 +67,10 @@ def culprits(claim: Node, scope: Scope, example: Array) -> tuple[Array, Array]:
         case Fold("alldifferent", body, loops, guard):
             nest = scope.enter(loops, guard)
             terms = evaluate(body, nest.inner, example[:, None])[:, 0]
-            pairs = np.stack([nest.owners, terms], axis=1)
-            _, which, counts = np.unique(pairs, axis=0, return_inverse=True, return_counts=True)
-            guilty = counts[which] > 1
+            order, guilty = np.lexsort((terms, nest.owners)), np.zeros(len(terms), bool)
+            one, other = order[:-1], order[1:]
+            same = (terms[one] == terms[other]) & (nest.owners[one] == nest.owners[other])
+            guilty[one[same]] = guilty[other[same]] = True
         case Compare("<=" | "<" | "==", Fold("sum", body, loops, guard) as total, bound) if (
             is_fixed(bound)
         ):
