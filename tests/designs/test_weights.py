@@ -6,6 +6,7 @@ import pytest
 
 import unwritten
 from unwritten import InputError
+from unwritten.cli import run
 
 FORMULAS = ["3 * size >= load", "price * size", "abs(shift - load / 2)"]
 
@@ -48,12 +49,21 @@ def test_formulas_over_arrays_and_parameters(solver):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"formulas": [], "outputs": "size"}, "at least one formula"),
+        ({"formulas": [], "chosen": "size"}, "at least one formula"),
         ({"formulas": FORMULAS}, "name the variables that were chosen"),
-        ({"formulas": FORMULAS, "outputs": "sise"}, "no variable sise"),
-        ({"formulas": FORMULAS, "outputs": "size", "rules": "load < 0"}, "row .*allow no output"),
+        ({"formulas": FORMULAS, "chosen": "sise"}, "no variable sise"),
+        ({"formulas": FORMULAS, "chosen": "size", "rules": "load < 0"}, "row .*allow no output"),
     ],
 )
 def test_refusals(arguments, message):
     with pytest.raises(InputError, match=message):
         unwritten.learn_weights(best_choices(8, 0), **arguments)
+
+
+def test_the_command_saves_a_model_that_solves(tmp_path):
+    table, saved = tmp_path / "choices.csv", tmp_path / "model.json"
+    best_choices(12, 0).to_csv(table, index=False)
+    arguments = ["--chosen", "shift", "--formula", FORMULAS[2], "-o", str(saved)]
+    assert run(["weigh", str(table), *arguments]) == 0
+    found = unwritten.load(saved).solve(pd.DataFrame({"load": [13.0], "shift": ["?"]}))
+    assert found[0]["shift"] == pytest.approx(6.5, abs=0.01)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def learn_weights(
     sources: Sources,
     formulas: Sequence[str] | Mapping[str, float],
-    outputs: str | Sequence[str] = (),
+    chosen: str | Sequence[str] = (),
     *,
     rules: Sequence[str] = (),
     c: float = 10_000.0,
@@ -35,8 +35,8 @@ def learn_weights(
 ) -> Model:
     """A model whose `solve` makes choices like those in the examples (LMT parameter learning).
 
-    In each row of a table, or solution of an instance, the variables in `outputs` were chosen as
-    the best for the others; without `outputs`, all cells that the instance does not give were.
+    In each row of a table, or solution of an instance, the `chosen` variables were picked as
+    the best for the others; without `chosen`, all cells that the instance does not give were.
     A formula is a condition or a numeric cost, and a mapping gives first guesses at the weights.
     `rules` must always hold. A smaller `c` forgives more of the examples that were not the best.
     """
@@ -45,7 +45,7 @@ def learn_weights(
     from unwritten.solving.linear.optimising import solver_called
 
     formulas = [formulas] if isinstance(formulas, str) else formulas
-    outputs, rules = ([texts] if isinstance(texts, str) else texts for texts in (outputs, rules))
+    chosen, rules = ([texts] if isinstance(texts, str) else texts for texts in (chosen, rules))
     if not formulas:
         raise InputError("Give at least one formula to weigh.")
     if not 0 < c < float("inf"):
@@ -58,7 +58,7 @@ def learn_weights(
         blank = Theory(signature, reading=blank.reading | {"layout": "records"})
     guesses = formulas if isinstance(formulas, Mapping) else dict.fromkeys(formulas, 1.0)
     theory = edit(blank, (), {}, rules, (), {}, guesses)
-    shown = [d for instance in instances for d in _demonstrations(bind(theory, instance), outputs)]
+    shown = [d for instance in instances for d in _demonstrations(bind(theory, instance), chosen)]
     if not shown:
         raise InputError(f"{instances[0].source} holds no example to learn from.")
     fitted = fit_weights(theory, shown, c, solver_called(solver))
@@ -67,19 +67,19 @@ def learn_weights(
     return Model(structs.replace(fitted, training=training), notes, paths_in(listed))
 
 
-def _demonstrations(instance: Instance, outputs: Sequence[str]) -> Iterator[Demonstration]:
+def _demonstrations(instance: Instance, chosen: Sequence[str]) -> Iterator[Demonstration]:
     from unwritten.learning.preferences.structured import Demonstration
     from unwritten.solving.drafts import given_of
 
-    chosen = np.full(instance.size, not outputs)
-    for name in outputs:
+    free = np.full(instance.size, not chosen)
+    for name in chosen:
         if name not in instance.named:
             known = ", ".join(instance.named)
             raise InputError(f"{instance.source} has no variable {name}. It has: {known}.")
-        chosen[instance.cells_of(name)] = True
-    chosen &= given_of(instance).open
-    if not chosen.any() or (instance.drafts and not outputs):
-        raise InputError(f"{instance.source}: name the variables that were chosen, in outputs.")
+        free[instance.cells_of(name)] = True
+    free &= given_of(instance).open
+    if not free.any() or (instance.drafts and not chosen):
+        raise InputError(f"{instance.source}: name the variables that were chosen, with --chosen.")
     solutions = instance.solutions
     for k, values in enumerate(solutions.values.T):
         name = (
@@ -88,4 +88,4 @@ def _demonstrations(instance: Instance, outputs: Sequence[str]) -> Iterator[Demo
         if solutions.open is not None and solutions.open[:, k].any():
             cell = cell_name(instance, int(solutions.open[:, k].argmax()))
             raise InputError(f"{name}: {cell} has no usable value. Each example must be complete.")
-        yield Demonstration(name, instance, values.astype(np.float64), chosen)
+        yield Demonstration(name, instance, values.astype(np.float64), free)

@@ -11,7 +11,7 @@ from typing import NoReturn
 import click
 
 from unwritten import __version__
-from unwritten.cli import console, demo, learning, models, using
+from unwritten.cli import console, demo, learning, models, using, weighing
 from unwritten.cli.console import Exit
 from unwritten.errors import UnwrittenError
 
@@ -35,6 +35,7 @@ class _Commands(click.Group):
         models.edit,
         learning.read,
         learning.evaluate,
+        weighing.weigh,
         models.export,
         demo.demo,
     ],
