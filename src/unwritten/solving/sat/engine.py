@@ -42,6 +42,8 @@ class Attempt(NamedTuple):
     hint: Assignment | None = None
     binding: bool = False
     """Whether the hint must be kept. A failure then says nothing about the part itself."""
+    most: int | None = None
+    """A cost above which no answer is sought. A failure then says nothing either."""
 
 
 class Halt:
@@ -107,10 +109,11 @@ class CpSat:
         return model
 
     def run(self, attempt: Attempt, seed: int, seconds: float, halt: Halt) -> Found:
-        model, hint = self._model, attempt.hint or {}
+        model, hint = sat.CpModelProto(), attempt.hint or {}
+        model.copy_from(self._model)
+        if attempt.most is not None:
+            model.objective.domain.extend([self.part.least_cost, attempt.most])
         if hinted := {k: hint[v] for k, v in enumerate(self.part.domains) if v in hint}:
-            model = sat.CpModelProto()
-            model.copy_from(self._model)
             model.solution_hint.vars.extend(list(hinted))
             model.solution_hint.values.extend(list(hinted.values()))
         parameters = sat.SatParameters()

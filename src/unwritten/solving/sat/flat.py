@@ -46,6 +46,12 @@ class Part:
     constraints: list[Constraint] = field(default_factory=list)
     objective: dict[int, int] = field(default_factory=dict)
 
+    @property
+    def least_cost(self) -> int:
+        """What the domains alone allow."""
+        weights = self.objective.items()
+        return sum(weight * self.domains[k][0 if weight > 0 else -1] for k, weight in weights)
+
     def cost(self, values: Assignment) -> int:
         return sum(weight * values[variable] for variable, weight in self.objective.items())
 

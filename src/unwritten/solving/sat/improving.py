@@ -96,7 +96,9 @@ class _Climb:
 
     def steps(self, pieces: int) -> list[_Step]:
         if len(self.efforts) <= 2 or self.spent_on_whole < self.patience.proving * self.spent:
-            return [_Step(self.engine, next(self.wholes)._replace(hint=self.best.values))]
+            whole = next(self.wholes)
+            hint = self.best.values if whole.most is None else None
+            return [_Step(self.engine, whole._replace(hint=hint))]
         return [self._piece() for _ in range(pieces)]
 
     def _piece(self) -> _Step:

@@ -76,6 +76,12 @@ def proving(part: Part, share: float) -> Iterator[Attempt]:
     """Endless attempts at the best solution of a whole part, which is that share of its model."""
     # Cores suit a sum of many small penalties, and the linear relaxation a single total.
     ways = (CORES, LINEAR, LOCAL) if len(part.objective) > 1 else (THOROUGH, CORES, LINEAR)
+    counting = len(part.objective) > 1 and all(abs(w) == 1 for w in part.objective.values())
+    first = _FIRST_EFFORT * max(2 * share, 0.25) + len(part.domains) / _VARIABLES_AN_EFFORT
     for level in count():
-        effort = _FIRST_EFFORT * max(2 * share, 0.25) + len(part.domains) / _VARIABLES_AN_EFFORT
-        yield from (Attempt(settings, effort * 2**level) for settings in ways)
+        effort = first * 2**level
+        for settings in ways:
+            yield Attempt(settings, effort)
+            # Where a count can be nearly nothing, as in a repair, insisting on that prunes best.
+            for few in (4, 8) if counting and settings == CORES else ():
+                yield Attempt(PLAIN, effort, most=part.least_cost + few * (level + 1))

@@ -129,6 +129,8 @@ def _attempt(engine: Engine, attempt: Attempt, seed: int, until: float, halt: Ha
     """`until` is on the wall clock, which a worker on another machine shares."""
     seconds = until - time.time()
     found = engine.run(attempt, seed, seconds, halt) if seconds > 0 else _UNKNOWN
-    if attempt.binding:
-        found = found._replace(verdict="feasible" if found.solved else "unknown")
+    if attempt.binding and found.solved:
+        found = found._replace(verdict="feasible")
+    elif (attempt.binding or attempt.most is not None) and not found.solved:
+        found = found._replace(verdict="unknown")
     return found._replace(by=attempt)
