@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from unwritten.api.asking import Question as Question
     from unwritten.api.checking import Cell as Cell
     from unwritten.api.checking import Check as Check
     from unwritten.api.checking import Verdict as Verdict
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _MODULES = {
+    "api.asking": ("Question",),
     "api.checking": ("Cell", "Check", "Verdict", "Violation"),
     "api.evaluating": ("Evaluation", "evaluate"),
     "api.learning": ("learn",),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,11 @@ def is_listing(instance: Instance, name: str) -> bool:
 
 
 def drawn(
-    instance: Instance, column: Any, unknown: Any = None, most: tuple[int, int] | None = None
+    instance: Instance,
+    column: Any,
+    unknown: Any = None,
+    most: tuple[int, int] | None = None,
+    marked: Sequence[int] = (),
 ) -> str:
     """One example as text: a matrix as a grid, of which `most` rows and columns are shown."""
     blocks = []
@@ -29,6 +34,9 @@ def drawn(
         texts = np.asarray(np.frompyfunc(show, 1, 1)(values), dtype=object)
         if unknown is not None:
             texts[unknown[instance.cells_of(name), 0]] = "?"
+        if not is_listing(instance, name):
+            chosen = np.isin(instance.cells_of(name), marked)
+            texts[chosen] = [f"[{text}]" for text in texts[chosen]]
         members = [instance.members.get(axis or "") for axis in variable.symbol.axes]
         if texts.ndim < 2:
             blocks.append(f"{name} = {shortened(texts.ravel().tolist(), most and most[1], ' ')}")

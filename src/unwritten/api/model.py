@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Unpack
@@ -26,6 +27,7 @@ from unwritten.theory import Theory
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from unwritten.api.asking import Interview, Oracle
     from unwritten.api.editing import Bound, Number
     from unwritten.api.solutions import Solutions
     from unwritten.solving.agreement import Agreement
@@ -156,6 +158,44 @@ class Model(Result):
         return Solutions(
             self.theory, instance, repair(self.theory, instance, options), True, inputs
         )
+
+    def ask(
+        self,
+        source: Sources,
+        oracle: Oracle,
+        *,
+        most: int | None = None,
+        seed: int = 0,
+        output: FilePath | None = None,
+        **reading: Unpack[Reading],
+    ) -> Model:
+        """The model after an oracle has judged some variations of one instance's examples.
+
+        The oracle gets a `Question`, and returns whether it is acceptable, or `None` to pass.
+        Ctrl-C ends the questions and returns the model so far. `output` is saved at every answer.
+        """
+        if most is not None:
+            require_whole("most", most, 1)
+        interview = self.interview(source, seed=seed, output=output, **reading)
+        with suppress(KeyboardInterrupt):
+            interview.run(oracle, most)
+        return interview.model
+
+    def interview(
+        self,
+        source: Sources,
+        *,
+        seed: int = 0,
+        output: FilePath | None = None,
+        **reading: Unpack[Reading],
+    ) -> Interview:
+        """What `ask` runs, for callers who want the answers so far when their oracle fails."""
+        from unwritten.api.asking import Interview
+
+        require_whole("seed", seed, 0)
+        inputs = (*self.inputs, *paths_in(source, reading.get("data")))
+        instances = readers.read(source, to_read_options(reading), self.theory)
+        return Interview(Model(self.theory, inputs=inputs), instances[-1], seed, output)
 
     def to_cpmpy(self, instance: Sources, **reading: Unpack[Reading]) -> tuple[Any, dict[str, Any]]:
         """A `cpmpy.Model` of the rules on one instance, and its variables by name."""

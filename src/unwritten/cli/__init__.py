@@ -11,7 +11,7 @@ from typing import NoReturn
 import click
 
 from unwritten import __version__
-from unwritten.cli import console, demo, learning, models, using, weighing
+from unwritten.cli import asking, console, demo, learning, models, using, weighing
 from unwritten.cli.console import Exit
 from unwritten.errors import UnwrittenError
 
@@ -32,6 +32,7 @@ class _Commands(click.Group):
         using.solve,
         using.repair,
         using.template,
+        asking.ask,
         models.edit,
         learning.read,
         learning.evaluate,

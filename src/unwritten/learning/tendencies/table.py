@@ -9,7 +9,6 @@ from itertools import accumulate
 import numpy as np
 
 from unwritten.data.arrays import Array
-from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance
 from unwritten.errors import RuleError, TooLargeError
 from unwritten.evaluation.binding import bind
@@ -17,6 +16,7 @@ from unwritten.evaluation.program import chunks, ground
 from unwritten.evaluation.scope import Scope
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.grammar.survey import Survey
+from unwritten.learning.rules.pooling import pooled
 from unwritten.learning.tendencies.costs import Cost, costs_of, countable_measures
 from unwritten.learning.tendencies.neighbours import neighbours
 from unwritten.theory import Theory
@@ -70,7 +70,7 @@ def tabulate(
     theory: Theory, sides: Sequence[Sequence[Instance]], rng: np.random.Generator
 ) -> Table:
     """Of costs that rise and fall together exactly, only the simplest is listed."""
-    merged = [list(_merged([bind(theory, i) for i in side], rng)) for side in sides]
+    merged = [list(_thinned([bind(theory, i) for i in side], rng)) for side in sides]
     groups = [_groups(theory, instances, rng) for instances in merged]
     every = [group for side in groups for group in side]
     examples = sum(group.count for group in groups[0])
@@ -132,18 +132,9 @@ def _groups(
     return [_Group(theory, i, int(np.ceil(each * len(i.solutions))), rng) for i in instances]
 
 
-def _merged(instances: Sequence[Instance], rng: np.random.Generator) -> Iterator[Instance]:
-    """One instance for all sheets of the same size and data, so that each cost is set up once."""
-    alike: dict[object, list[Instance]] = {}
-    for instance in instances:
-        shapes = [(v.name, v.shape, v.low, v.high, v.labels) for v in instance.variables]
-        data = [(p.name, p.labels, p.values.tobytes()) for p in instance.parameters.values()]
-        apart = instance if instance.groups or instance.given else None
-        alike.setdefault((*shapes, *data, apart), []).append(instance)
+def _thinned(instances: Sequence[Instance], rng: np.random.Generator) -> Iterator[Instance]:
     share = min(1, _MOST_EXAMPLES / sum(len(instance.solutions) for instance in instances))
-    for same in alike.values():
-        parts = [instance.solutions for instance in same]
-        unknown = [np.zeros(p.values.shape, bool) if p.open is None else p.open for p in parts]
-        examples = Examples(np.hstack([part.values for part in parts]), np.hstack(unknown))
-        chosen = rng.permutation(len(examples))[: max(1, round(share * len(examples)))]
-        yield replace(same[0], solutions=examples.select(chosen))
+    for instance in pooled(instances):
+        count = len(instance.solutions)
+        chosen = rng.permutation(count)[: max(1, round(share * count))]
+        yield replace(instance, solutions=instance.solutions.select(chosen))

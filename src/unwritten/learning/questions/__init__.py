@@ -1,0 +1,1 @@
+"""Settle doubtful rules by asking whether some assignments are acceptable."""

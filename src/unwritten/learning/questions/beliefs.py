@@ -1,0 +1,157 @@
+"""What the answers so far say: which rules stand, which are refuted, and what explains each no."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from math import inf
+
+import numpy as np
+from msgspec.structs import replace
+
+from unwritten.data.arrays import Array
+from unwritten.evaluation.places import claims
+from unwritten.language.nodes import Node
+from unwritten.language.parser import parse_formula
+from unwritten.learning.breaches import Breaches
+from unwritten.learning.questions.hypotheses import Hypothesis, loosened, weaker
+from unwritten.theory import Evidence, Rule, Theory
+
+_BEYOND_DOUBT = 16.0
+"""A rule with this many bits to spare is not asked about, unless its bound is a guess."""
+
+_ANOTHER_NO = 5.0
+"""The bits for explaining one more refusal with the same rule."""
+
+_LIKELIEST, _HABIT = 3.0, -5.0
+
+
+class Beliefs:
+    def __init__(self, theory: Theory, breaches: Breaches) -> None:
+        self.theory, self.breaches = theory, breaches
+        self.rules = {rule.formula: rule for rule in theory.rules}
+        self.pool: dict[Node, Hypothesis] = {}
+        """All that may be true and is not beyond doubt, doubtful rules included."""
+        self.odds: dict[Node, float] = {}
+        """The log odds of each, with the evidence of the examples as last estimated."""
+        self.promoted: set[Node] = set()
+        """Rules that are there only to explain refusals."""
+        self.refuted: list[Node] = []
+        instance = breaches.scope.instance
+        self.accepted: Array = np.zeros((instance.size, 0), instance.dtype)
+        self.refused = self.accepted
+        self._widened: set[Node] = set()
+        for rule in filter(is_doubtful, theory.rules):
+            self._doubt(rule, float(np.clip(_gain(rule, 0), 0, _LIKELIEST)))
+        self.offer(Hypothesis(r.formula, -_gain(r, _HABIT), 0) for r in theory.habits)
+        self.offer(Hypothesis(r.formula, -np.clip(_gain(r, 0), -4, 0), 0) for r in theory.doubts)
+
+    def _doubt(self, rule: Rule, gain: float) -> None:
+        others = rule.evidence.alternatives if rule.evidence else ()
+        rivals = [parse_formula(text, self.theory.signature) for text in others]
+        self.offer([Hypothesis(rule.formula, -gain, 0)])
+        self.offer(Hypothesis(rival, 2 - gain, 0) for rival in (*rivals, *weaker(rule.formula)))
+
+    def offer(self, hypotheses: Iterable[Hypothesis]) -> None:
+        """Take in those that are new, and that no answer refutes."""
+        known = {*self.pool, *self.theory.dropped}
+        known |= {formula for formula, rule in self.rules.items() if not is_doubtful(rule)}
+        new = [h for h in hypotheses if h.formula not in known and self.breaches.applies(h.formula)]
+        kept = ~self.broken([h.formula for h in new], self.accepted).any(axis=1)
+        for hypothesis in (new[k] for k in np.flatnonzero(kept)):
+            self.pool.setdefault(hypothesis.formula, hypothesis)
+            self.odds.setdefault(hypothesis.formula, -hypothesis.price)
+
+    def broken(self, formulas: Sequence[Node], values: Array) -> Array:
+        """As (formula, assignment)."""
+        if not values.shape[1]:
+            return np.zeros((len(formulas), 0), bool)
+        return self.breaches(formulas, np.ascontiguousarray(values)) > 0
+
+    def explained_by(self, formula: Node | None) -> Array:
+        """The refused assignments that no other rule rejects."""
+        others = self.broken([rule for rule in self.rules if rule != formula], self.refused)
+        return self.refused[:, ~others.any(axis=0)]
+
+    def accept(self, column: Array) -> None:
+        """Loosen or give up all that this assignment breaks."""
+        self.accepted = np.column_stack([self.accepted, column])
+        formulas = list(self.pool)
+        broken = self.broken(formulas, column[:, None])[:, 0]
+        lost = [self.pool.pop(f) for f, wrong in zip(formulas, broken, strict=True) if wrong]
+        for hypothesis in lost:
+            formula = hypothesis.formula
+            looser = loosened(formula, self.breaches.scope, column)
+            self.refuted.append(formula)
+            if formula in self.rules:
+                self._replace(self.rules.pop(formula), looser)
+            if looser is not None:
+                self.offer([hypothesis.moved_to(looser)])
+        self.explain()
+
+    def _replace(self, rule: Rule, looser: Node | None) -> None:
+        """A learned rule gives way to an alternative that still fits, or is loosened once."""
+        if rule.formula in self.promoted | self._widened or rule.evidence is None:
+            return
+        others = (parse_formula(t, self.theory.signature) for t in rule.evidence.alternatives)
+        heir = next((other for other in others if other in self.pool), looser)
+        if heir is not None and heir not in self.rules:
+            self.rules[heir] = Rule(heir, Evidence(rule.evidence.places, guess=True))
+            self._widened.add(heir)
+            self._doubt(self.rules[heir], 0)
+
+    def refuse(self, column: Array) -> None:
+        self.refused = np.column_stack([self.refused, column])
+        self.explain()
+
+    def explain(self) -> None:
+        """Promote the likeliest reasons for the refusals that no rule explains."""
+        while (left := self.explained_by(None)).shape[1]:
+            formulas = list(self.pool)
+            counts = self.broken(formulas, left).sum(axis=1)
+            odds = np.array([self.odds[formula] for formula in formulas])
+            if not counts.any():
+                break
+            self.promote(formulas[np.where(counts, odds + _ANOTHER_NO * counts, -inf).argmax()])
+        for formula in sorted(self.promoted & self.rules.keys(), key=self.odds.__getitem__):
+            if not self.broken([formula], self.explained_by(formula)).any():
+                del self.rules[formula]
+
+    def promote(self, formula: Node) -> None:
+        places = sum(scope.size for _, scope in claims(formula, self.breaches.scope))
+        self.rules[formula] = Rule(formula, Evidence(places * max(self.accepted.shape[1], 1)))
+        self.promoted.add(formula)
+        price = -self.odds[formula]
+        self.offer(Hypothesis(rival, price + 3, 0) for rival in weaker(formula))
+
+    def retire(self, formula: Node) -> None:
+        """Drop a rule that the others imply, if it is here only because of the answers."""
+        if formula in self.promoted | self._widened or self.promoted & self.rules.keys():
+            del self.rules[formula]
+
+    def as_theory(self, confirmed: Iterable[Node]) -> Theory:
+        theory, sure, refuted = self.theory, set(confirmed), set(self.refuted)
+        stated = (rule.formula for rule in (*theory.rules, *theory.habits, *theory.doubts))
+        rules = (_confirmed(rule) if f in sure else rule for f, rule in self.rules.items())
+        gone = refuted | self.rules.keys()
+        return replace(
+            theory,
+            rules=tuple(rules),
+            habits=tuple(habit for habit in theory.habits if habit.formula not in gone),
+            doubts=tuple(r for r in (*theory.doubts, *theory.rules) if r.formula not in gone),
+            dropped=(*theory.dropped, *(formula for formula in stated if formula in refuted)),
+        )
+
+
+def is_doubtful(rule: Rule) -> bool:
+    evidence = rule.evidence
+    if rule.status != "learned" or evidence is None:
+        return rule.status == "learned"
+    return evidence.guess or evidence.broken > 0 or (evidence.bits or 0) < _BEYOND_DOUBT
+
+
+def _gain(rule: Rule, otherwise: float) -> float:
+    return otherwise if rule.evidence is None or rule.evidence.bits is None else rule.evidence.bits
+
+
+def _confirmed(rule: Rule) -> Rule:
+    return replace(rule, status="confirmed")

@@ -1,0 +1,290 @@
+"""Choose the next question: first about each doubtful rule, then about rules that may be missing.
+
+Each hypothesis has odds from its length and from the examples. Of many assignments, the one is
+asked whose answer is expected to tell most, with a preference for small changes to an example.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import entr
+
+from unwritten.data.arrays import Array
+from unwritten.data.instance import Instance
+from unwritten.language.build import disjunction
+from unwritten.language.nodes import Node, Not
+from unwritten.learning.breaches import Breaches
+from unwritten.learning.questions.beliefs import Beliefs, is_doubtful
+from unwritten.learning.questions.hypotheses import from_grammar
+from unwritten.learning.questions.proposals import Proposals
+from unwritten.solving.drafts import Draft, entered, examples_of, given_of
+from unwritten.theory import Theory
+
+_ABOUT_A_RULE, _ABOUT_THE_REST = 0.2, 0.04
+"""A question must be expected to tell this many bits."""
+
+_BOLD = 1.0
+"""What the log odds of a hypothesis gain because the user thinks it worth asking."""
+
+_AT_MOST = 0.3
+"""The probability of a hypothesis that the learner passed over."""
+
+_CELLS_A_HALVING = 60
+"""A question with this many changed cells must tell twice as much."""
+
+_EFFORT, _QUICK = 2.0, 0.1
+_RIVALS, _RUNNERS_UP, _AT_ONCE = 4, 36, 6
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """An assignment that breaks `formula`, and no rule of the model but perhaps that."""
+
+    values: Array
+    formula: Node
+    base: Array
+    """The example that it is most like."""
+
+
+class Inquiry:
+    """The instance must have been through `bind`."""
+
+    def __init__(self, theory: Theory, instance: Instance, seed: int = 0) -> None:
+        self.instance, self.seed, breaches = instance, seed, Breaches(instance)
+        self.beliefs = Beliefs(theory, breaches)
+        self.asked: set[bytes] = set()
+        self._closed: dict[Node, bytes] = {}
+        """Rules with nothing left to ask, each with the refusals that it alone explained then."""
+        self._confirmed: set[Node] = set()
+        self._implied: dict[Node, frozenset[Node]] = {}
+        frame, draft = given_of(instance), next(examples_of(instance), None)
+        if draft is not None:
+            frame = Draft(
+                np.where(frame.open, draft.values, frame.values),
+                frame.open & ~entered(instance, draft),
+            )
+        self.proposals = Proposals(instance, frame, breaches, seed)
+        self.examples, self._surveyed = self._examples(frame), False
+        self._trained_on = int(theory.training.get("examples", 0))
+
+    def _examples(self, frame: Draft) -> Array:
+        """The solutions that are complete and valid, and have the same cells set beforehand."""
+        solutions = (
+            self.instance.solutions if len(self.instance.solutions) else self.instance.candidates
+        )
+        if not len(solutions):
+            return self.beliefs.accepted
+        values = solutions.values
+        usable = ~self.beliefs.broken(list(self.beliefs.rules), values).any(axis=0)
+        usable &= (values == frame.values[:, None])[~frame.open].all(axis=0)
+        usable &= True if solutions.open is None else ~solutions.open.any(axis=0)
+        return values.compress(usable, axis=1)
+
+    @property
+    def theory(self) -> Theory:
+        # A learned rule needs one refusal. A promoted one must also have outlasted its rivals.
+        learned = (
+            f for f in self.beliefs.rules if f in self.beliefs.pool.keys() - self.beliefs.promoted
+        )
+        return self.beliefs.as_theory(
+            [*self._confirmed, *(f for f in learned if self._refusals(f).size)]
+        )
+
+    @property
+    def unexplained(self) -> int:
+        """How many refused assignments the rules still accept."""
+        return int(self.beliefs.explained_by(None).shape[1])
+
+    def answer(self, probe: Probe, acceptable: bool) -> None:
+        (self.beliefs.accept if acceptable else self.beliefs.refuse)(probe.values)
+
+    def skip(self, probe: Probe) -> None:
+        """Ask no more about what this was meant to test."""
+        if probe.formula in self.beliefs.rules:
+            self._closed[probe.formula] = self._refusals(probe.formula).tobytes()
+        else:
+            del self.beliefs.pool[probe.formula]
+
+    def next(self) -> Probe | None:
+        """None once nothing worth a question is left."""
+        self._survey()
+        probe = None
+        while probe is None and (rule := next(self._open_rules(), None)) is not None:
+            probe = self._about(rule)
+        probe = probe or self._about_the_rest()
+        if probe is not None:
+            self.asked.add(probe.values.tobytes())
+        return probe
+
+    def _survey(self) -> None:
+        """Widen the pool to the whole grammar, as soon as there is a solution to hold it to."""
+        known = np.hstack([self.examples, self.beliefs.accepted])
+        if known.shape[1] and not self._surveyed:
+            self.beliefs.offer(from_grammar(self.instance, known, self.seed))
+            self.beliefs.explain()
+            self._surveyed = True
+
+    def _open_rules(self) -> Iterator[Node]:
+        beliefs = self.beliefs
+        doubtful = [
+            f for f, rule in beliefs.rules.items() if is_doubtful(rule) and f in beliefs.pool
+        ]
+        for formula in sorted(doubtful, key=lambda f: (f not in beliefs.promoted, beliefs.odds[f])):
+            if self._closed.get(formula) != self._refusals(formula).tobytes():
+                self._confirmed.discard(formula)
+                yield formula
+
+    def _refusals(self, rule: Node) -> Array:
+        left = self.beliefs.explained_by(rule)
+        return left[:, self.beliefs.broken([rule], left)[0]]
+
+    def _about(self, rule: Node) -> Probe | None:
+        """A question that tests the rule against its rivals. Without one, the rule is closed."""
+        beliefs, refusals = self.beliefs, self._refusals(rule)
+        others = [other for other in beliefs.rules if other != rule]
+        formulas = [f for f in beliefs.pool if f not in others]
+        values, own = self._drawn(others, formulas), formulas.index(rule)
+        odds = np.array([beliefs.odds[formula] for formula in formulas])
+        rivals = np.arange(len(formulas)) == own
+        if refusals.shape[1]:
+            rivals = beliefs.broken(formulas, refusals).all(axis=1)
+            leader = formulas[np.where(rivals, odds, -np.inf).argmax()]
+            if beliefs.odds[leader] > odds[own] + 1:
+                beliefs.promote(leader)
+                beliefs.explain()
+                self._closed[rule] = self._refusals(rule).tobytes()
+                return None
+        needed = beliefs.broken([rule], values).any() or refusals.shape[1]
+        if not needed:
+            found = self.proposals.solved([*others, Not(rule)], self._base(values), _EFFORT)
+            if found.column is None:
+                self._closed[rule] = b""
+                if found.verdict == "infeasible":
+                    beliefs.retire(rule)
+                return None
+            values = np.column_stack([values, np.array(found.column, values.dtype)])
+        probe = self._best(formulas, values, rivals, own, certain=bool(refusals.shape[1]))
+        if probe is None and refusals.shape[1]:
+            near = [k for k in np.argsort(-odds).tolist() if rivals[k] and odds[k] > odds[own] - 5]
+            cases = [[*others, Not(rule), formulas[k]] for k in near if k != own][:_RIVALS]
+            found_ = (self.proposals.solved(case, refusals[:, 0], _QUICK).column for case in cases)
+            if columns := [column for column in found_ if column is not None]:
+                values = np.column_stack([values, np.array(columns, values.dtype).T])
+                probe = self._best(formulas, values, rivals, own, certain=True)
+        if probe is None:
+            self._closed[rule] = refusals.tobytes()
+            if refusals.shape[1]:
+                self._confirmed.add(rule)
+        return probe
+
+    def _about_the_rest(self) -> Probe | None:
+        """A valid assignment that the likeliest runners-up would reject."""
+        beliefs, rules = self.beliefs, list(self.beliefs.rules)
+        formulas = [f for f in beliefs.pool if f not in beliefs.rules]
+        values, nobody = self._drawn(rules, formulas), np.zeros(len(formulas), bool)
+        if (probe := self._best(formulas, values, nobody)) is not None:
+            return probe
+        unbroken = np.flatnonzero(~beliefs.broken(formulas, values).any(axis=1))
+        implied = {formula for formula, reasons in self._implied.items() if reasons <= {*rules}}
+        hidden = [formulas[k] for k in unbroken if formulas[k] not in implied]
+        hidden = sorted(hidden, key=lambda formula: -beliefs.odds[formula])[:_RUNNERS_UP]
+        for first in range(0, len(hidden), _AT_ONCE):
+            some = hidden[first : first + _AT_ONCE]
+            any_broken = disjunction(map(Not, some))
+            found = self.proposals.solved([*rules, any_broken], self._base(values), _QUICK)
+            if found.column is None:
+                self._implied |= dict.fromkeys(some, frozenset(rules))
+            elif probe := self._best(formulas, np.array([found.column], values.dtype).T, nobody):
+                return probe
+        return None
+
+    def _drawn(self, rules: Sequence[Node], formulas: Sequence[Node]) -> Array:
+        """Assignments that meet the rules. The furthest also serve to weigh the hypotheses."""
+        beliefs, proposals = self.beliefs, self.proposals
+        known = np.hstack([self.examples, beliefs.accepted])
+        known = known[:, ~beliefs.broken(rules, known).any(axis=0)]
+        efforts = [_QUICK] * 3 if known.shape[1] else [_EFFORT * 10]
+        found = [proposals.solved(rules, None, effort).column for effort in efforts]
+        far = np.array([column for column in found if column], known.dtype)
+        far = far.reshape(-1, self.instance.size).T
+        if not known.shape[1] and not far.shape[1]:
+            return known
+        rungs = proposals.ladder(rules, known if known.shape[1] else far)
+        self._weigh(formulas, np.hstack([rungs[-1], far]))
+        return np.unique(np.hstack([*rungs, far]), axis=1)
+
+    def _weigh(self, formulas: Sequence[Node], foils: Array) -> None:
+        beliefs, examples = self.beliefs, min(self.examples.shape[1], 8)
+        passing = np.count_nonzero(~beliefs.broken(formulas, foils), axis=1)
+        for formula, bits in zip(
+            formulas, np.log2((foils.shape[1] + 1) / (passing + 1)), strict=True
+        ):
+            hypothesis = beliefs.pool[formula]
+            odds = min(examples * bits, hypothesis.ceiling) - hypothesis.price
+            if hypothesis.ceiling and self._trained_on > self.examples.shape[1]:
+                # Had the examples that are not at hand kept it too, it would have been learned.
+                odds -= max(0, self._trained_on * bits - hypothesis.price - 3)
+            beliefs.odds[formula] = odds
+
+    def _best(
+        self,
+        formulas: Sequence[Node],
+        values: Array,
+        rivals: Array,
+        own: int | None = None,
+        certain: bool = False,
+    ) -> Probe | None:
+        """The most telling assignment. If `certain`, one of the rivals is known to be true."""
+        values = values[:, [column.tobytes() not in self.asked for column in values.T]]
+        if not values.shape[1] or not formulas:
+            return None
+        broken = self.beliefs.broken(formulas, values)
+        odds = np.exp2([self.beliefs.odds[formula] for formula in formulas])
+        odds = _without_twins(odds, np.column_stack([broken, rivals]))
+        chances = np.where(rivals, 0, np.minimum(odds * 2**_BOLD, _AT_MOST))
+        other_reason = -np.expm1(np.log1p(-chances) @ broken)
+        shares = odds * rivals / (odds @ rivals + (not certain))
+        reason = np.minimum(shares @ broken, 1)
+        told = _entropy(1 - (1 - reason) * (1 - other_reason))
+        if own is not None:
+            told -= (1 - reason) * _entropy(other_reason)
+        else:
+            # Where a no is nearly certain, it still says that a rule is missing.
+            told = np.maximum(told, other_reason / 2)
+        worthy = told > (_ABOUT_THE_REST if own is None else _ABOUT_A_RULE)
+        if own is not None and not certain:
+            worthy = broken[own]
+        if not worthy.any():
+            return None
+        bases = [self._base(column[:, None]) for column in values.T]
+        changed = np.count_nonzero(values != np.array(bases).T, axis=0)
+        k = int(np.where(worthy, told / (1 + changed / _CELLS_A_HALVING), -1).argmax())
+        about = (
+            own
+            if own is not None and broken[own, k]
+            else ((shares + chances) * broken[:, k]).argmax()
+        )
+        return Probe(values[:, k].copy(), formulas[about], bases[k])
+
+    def _base(self, values: Array) -> Array:
+        """The example that is most like the first of these assignments."""
+        known = self.examples if self.examples.shape[1] else self.beliefs.accepted
+        if not known.shape[1] or not values.shape[1]:
+            return np.hstack([known, values, self.proposals.frame.values[:, None]])[:, 0]
+        return known[:, np.count_nonzero(known != values[:, :1], axis=0).argmin()]
+
+
+def _without_twins(odds: Array, behaviour: Array) -> Array:
+    """Of hypotheses that reject the same assignments, only the likeliest keeps its odds."""
+    order = np.argsort(-odds, kind="stable")
+    firsts = order[np.unique(np.packbits(behaviour[order], axis=1), axis=0, return_index=True)[1]]
+    kept = np.zeros_like(odds)
+    kept[firsts] = odds[firsts]
+    return kept
+
+
+def _entropy(chance: Array) -> Array:
+    return np.asarray((entr(chance) + entr(1 - chance)) / np.log(2))

@@ -1,0 +1,85 @@
+"""Assignments to ask about: a ladder of edits from near the examples to far, and the solver's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unwritten.data.arrays import Array
+from unwritten.data.instance import Instance
+from unwritten.errors import TooLargeError
+from unwritten.language.nodes import Node
+from unwritten.learning.breaches import Breaches
+from unwritten.learning.rules.edits import Editor
+from unwritten.solving.drafts import Draft, choices, keeping
+from unwritten.solving.sat.formulation import Answer, Formulation
+from unwritten.solving.sat.search import Searcher
+
+_CHAINS, _CHAIN_CELLS = 48, 40_000
+_RUNGS = (1, 2, 4, 8, 24, 72)
+"""After how many rounds the chains are looked at."""
+
+_EDITS_A_ROUND = 4
+
+
+class Proposals:
+    """Only the open cells of `frame` may change."""
+
+    def __init__(self, instance: Instance, frame: Draft, breaches: Breaches, seed: int) -> None:
+        self.instance, self.frame, self.breaches = instance, frame, breaches
+        self.rng = np.random.default_rng(seed)
+        self.chains = int(np.clip(_CHAIN_CELLS // instance.size, 8, _CHAINS))
+        self._options = choices(instance)
+
+    def ladder(self, rules: Sequence[Node], starts: Array) -> list[Array]:
+        """Assignments that meet the rules, as the starts do, further from them at each rung."""
+        instance, rng = self.instance, self.rng
+        edits = [
+            (instance.cells_of(v.name), edit)
+            for v in instance.variables
+            for edit in Editor(v, starts[instance.cells_of(v.name)], rng).edits()
+        ]
+        values = starts.take(np.arange(self.chains) % starts.shape[1], axis=1)
+        tried, taken = np.ones((2, len(edits)))
+        rungs = []
+        for step in range(_RUNGS[-1]):
+            # Wide edits are mostly symmetries, which change much and teach little.
+            odds = np.sqrt(taken / tried) * [
+                0.2 if e.wide else 2 if e.fresh else 1 for _, e in edits
+            ]
+            for k in rng.choice(len(edits), _EDITS_A_ROUND, p=odds / odds.sum()).tolist():
+                (cells, edit), proposed = edits[k], values.copy()
+                proposed[cells] = edit.apply(values[cells])
+                good = self._allowed(proposed, values) & ~self.breaches(rules, proposed).any(axis=0)
+                # At first only some chains move, so that there are questions with one edit.
+                good &= step > 1 or rng.random(self.chains) < 0.5
+                values = np.where(good, proposed, values)
+                tried[k], taken[k] = tried[k] + 1, taken[k] + good.mean()
+            if step + 1 in _RUNGS:
+                rungs.append(values)
+        return rungs
+
+    def _allowed(self, proposed: Array, before: Array) -> Array:
+        low, high = self.instance.domains
+        wrong = ~self.frame.open[:, None] | (proposed < low[:, None]) | (proposed > high[:, None])
+        for variable in self.instance.variables:
+            codes = [k for k, text in enumerate(variable.labels or ()) if text in variable.inputs]
+            cells = self.instance.cells_of(variable.name).ravel()
+            if codes:
+                wrong[cells] |= np.isin(proposed[cells], codes)
+        changed = proposed != before
+        return np.asarray(changed.any(axis=0) & ~(changed & wrong).any(axis=0))
+
+    def solved(self, formulas: Sequence[Node], near: Array | None, effort: float) -> Answer:
+        """What the solver makes of the formulas, setting out from `near` or else from anywhere."""
+        if self.instance.dtype.kind == "f":
+            return Answer("unknown")
+        searcher = Searcher(int(self.rng.integers(2**31)))
+        try:
+            problem = Formulation(self.instance, keeping(self.frame, self._options), searcher)
+            constraints = [c for f in formulas for c in problem.require(problem.places(f))]
+            engines = problem.engines(constraints)
+            return problem.find(engines, effort, near=None if near is None else near.tolist())
+        except TooLargeError:
+            return Answer("unknown")
