@@ -86,9 +86,10 @@ def test_tolerate_learns_past_a_wrong_example_and_names_it(command):
 
 
 def test_learn_says_what_it_could_not_use(command):
-    board(4, solutions=[[2, 4, None, 3]], non_solutions=[], parameters={"cap": 3})
+    board(4, solutions=[{"queen": [2, 4, None, 3], "cost": 1}], parameters={"cap": 3})
     notes = command("learn 5.json board.json").err
     assert "board.json has 1 open cell" in notes and "cap, which 5.json lacks" in notes
+    assert 'cost is not among the "variables"' in notes
 
 
 def test_learn_names_a_non_solution_that_it_accepts(command):
@@ -179,6 +180,13 @@ def test_read(command):
     assert [s["queen"] for s in instance["solutions"]] == answers("5.json")
 
 
+def test_whole_numbers_may_be_written_with_a_point(command):
+    board(4, solutions=[[2, 4, 1, 3]], groups={"ends": [[["queen", 0], ["queen", 3]]]})
+    clean = command("read board.json --json").out
+    write("board.json", **json.loads(Path("board.json").read_text(), parse_int=float))
+    assert command("read board.json --json").out == clean
+
+
 def test_evaluate_by_instance_and_by_fold(command):
     board(4, solutions=[[2, 4, 1, 3]], non_solutions=[[1, 2, 3, 4], [2, 2, 4, 1]])
     result = command("evaluate 7.json 8.json 5.json board.json --json").json
@@ -226,7 +234,6 @@ def test_edit_counts_rules_as_they_stood_before_it(command):
     assert (preference["text"], preference["weight"]) == ("queen[1]", -3)
 
 
-@pytest.mark.xfail(reason="the learner loses confirmed rules")
 def test_keep_holds_on_to_what_the_user_settled(command):
     learned = texts(command("learn 5.json 7.json 8.json -o a.json --json"))
     command("edit a.json --drop 2 --confirm 3 --add 'queen[0] + queen[1] <= 40' -o b.json")

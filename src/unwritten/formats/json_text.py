@@ -30,17 +30,19 @@ def read_object(path: FilePath) -> dict[str, msgspec.Raw]:
         cause, at = (found[1], int(found[2])) if found else ("it ends too early", len(data))
         before = data[:at].decode(errors="ignore")
         line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
+        if cause == "invalid character" and (rest := data[at : at + 12].split()):
+            cause = f"{rest[0].decode(errors='ignore')} cannot stand here"
         raise InputError(f"{path}, line {line}, column {column} is not JSON: {cause}.") from None
     except RecursionError:
         raise InputError(f"{path} is nested too deeply.") from None
 
 
 def typed(value: Any, kind: type[T], where: str) -> T:
-    """JSON text, or plain data, as a value of the given type."""
+    """JSON text, or plain data, as a value of the given type. 8.0 and "8" serve for 8."""
     try:
         if isinstance(value, msgspec.Raw):
-            return msgspec.json.decode(value, type=kind)
-        return msgspec.convert(value, kind)
+            return msgspec.json.decode(value, type=kind, strict=False)
+        return msgspec.convert(value, kind, strict=False)
     except msgspec.DecodeError as error:
         cause, _, path = str(error).replace("`", "").partition(" - at $")
         place = f"{where}, {path.lstrip('.')}" if path else where

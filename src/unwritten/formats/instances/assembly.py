@@ -82,7 +82,8 @@ def _cells(instance: Instance, group: list[Any], where: str) -> list[int]:
             )
         shape, flat = variable.shape, 0
         for k, length in zip(index, shape, strict=False):
-            flat = flat * length + k if isinstance(k, int) and 0 <= k < length and flat >= 0 else -1
+            inside = isinstance(k, int | float) and 0 <= k < length and k % 1 == 0
+            flat = flat * length + int(k) if inside and flat >= 0 else -1
         if flat < 0 or len(index) != len(shape):
             raise InputError(
                 f"{where}: {cell} names no cell. {name} has the shape {list(shape)}, "

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Raw, to_builtins
 
 from unwritten.errors import InputError
-from unwritten.formats.instances.stacks import to_array, to_stack
+from unwritten.formats.instances.stacks import listed, names_in, to_array, to_stack
 from unwritten.formats.instances.statement import Declaration, Stack, Statement
 from unwritten.formats.instances.variables import declared_shape
 from unwritten.formats.json_text import plain, refuse_misspelt, typed
@@ -41,8 +41,11 @@ def to_statement(document: Mapping[str, Any], source: str) -> Statement:
         for name, declared in variables.items()
     }
     stacks: list[Stack] = []
+    ignored: dict[str, None] = {}
     for key in _EXAMPLES:
-        stacks.append(to_stack(document.get(key), shapes, f"{source}, {key}"))
+        examples = listed(document.get(key), where := f"{source}, {key}")
+        stacks.append(to_stack(examples, shapes, where))
+        ignored |= dict.fromkeys(n for n in names_in(examples, where) if shapes and n not in shapes)
         shapes = {name: array.shape[1:] for name, array in stacks[-1].items()} or shapes
     given = {
         name: to_array(values, f"{source}, given.{name}")[None]
@@ -62,6 +65,9 @@ def to_statement(document: Mapping[str, Any], source: str) -> Statement:
         stacks[1],
         stacks[2],
         _frame(document, _EXAMPLES, source),
+        tuple(
+            f'{source}: {name} is not among the "variables", and is left out.' for name in ignored
+        ),
     )
 
 

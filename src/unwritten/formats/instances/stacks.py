@@ -76,8 +76,7 @@ def to_stack(
 
     `shapes` holds the declared variables. Without any, the first example names them.
     """
-    if isinstance(examples, msgspec.Raw):
-        examples = typed(examples, list[msgspec.Raw] | None, where)  # type: ignore[arg-type]
+    examples = listed(examples, where)
     if isinstance(examples, np.ndarray):
         examples = {_only(shapes, where): examples}
     if isinstance(examples, Mapping):
@@ -98,6 +97,19 @@ def to_stack(
         for name, shape in expected.items():
             parts[name].append(_batch(batch, name, shape, name in optional, where, start))
     return {name: np.concatenate(arrays) for name, arrays in parts.items()}
+
+
+def listed(examples: Any, where: str) -> Any:
+    """JSON text as a list in which each example is still text. Anything else stays as it is."""
+    if isinstance(examples, msgspec.Raw):
+        return typed(examples, list[msgspec.Raw] | None, where)  # type: ignore[arg-type]
+    return examples
+
+
+def names_in(examples: Any, where: str) -> list[str]:
+    """The variables that the first of some examples names."""
+    first = plain(examples[0], where) if isinstance(examples, list) and examples else examples
+    return list(first) if isinstance(first, Mapping) else []
 
 
 def _only(shapes: Collection[str], where: str) -> str:
@@ -147,8 +159,8 @@ def _checked(
             require_shape(array.shape[1:], shape, f"{where}: each example of {name}")
     counts = {name: len(array) for name, array in stack.items()}
     if len(set(counts.values())) > 1:
-        listed = ", ".join(f"{count} of {name}" for name, count in counts.items())
-        raise InputError(f"{where} has different numbers of examples: {listed}.")
+        each = ", ".join(f"{count} of {name}" for name, count in counts.items())
+        raise InputError(f"{where} has different numbers of examples: {each}.")
     return stack if any(counts.values()) else {}
 
 

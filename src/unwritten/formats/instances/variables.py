@@ -129,12 +129,13 @@ def _is_real(
 ) -> bool:
     if known:
         return known.real
-    if stated and "f" in (low.dtype.kind, high.dtype.kind):
+    pointed = stated and "f" in (low.dtype.kind, high.dtype.kind)
+    if pointed and (not numbers or (low % 1).any() or (high % 1).any()):
         return True
     fractional = [(a.reshape(len(a), -1) % 1 > 0).any(1) for a in numbers if a.dtype.kind == "f"]
     count = sum(int(flags.sum()) for flags in fractional)
     # Between whole bounds, the odd fraction is a slip. Most writers of JSON spell 1.0 as 1.
-    return count > (sum(map(len, numbers)) / 2 if stated else 0)
+    return count > (sum(map(len, numbers)) / 2 if stated and not pointed else 0)
 
 
 def stored(variable: Variable, written: Array) -> tuple[Array, Array, Array]:
