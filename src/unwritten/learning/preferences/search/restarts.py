@@ -45,7 +45,9 @@ def search(
         if len(sample) <= SEARCHED_ROWS:
             return start
     climber, draft = _setting_out(_at_most(REFINED_ROWS, sample, random), caps, curves, start)
-    return shaken(climber, rearranged(climber, climber.climb(draft)), random).program()
+    draft = rearranged(climber, climber.climb(draft))
+    # Shaking is dear on many rows, and thousands of them have already settled the shape.
+    return (draft if len(sample) > SEARCHED_ROWS else shaken(climber, draft, random)).program()
 
 
 def _at_most(rows: int, sample: Sample, random: np.random.Generator) -> Sample:
