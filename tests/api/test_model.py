@@ -42,6 +42,20 @@ def test_paths_instances_and_what_read_found_give_one_model(queens):
     assert {unwritten.learn(source) for source in sources} == {unwritten.learn(names)}
 
 
+def test_what_read_found_remembers_its_files_and_options(queens):
+    with pytest.raises(unwritten.InputError, match="also an input"):
+        queens.solve(unwritten.read("20.json")).save("20.json")
+    with pytest.raises(unwritten.InputError, match="read already"):
+        unwritten.learn(unwritten.read("5.json"), label="good")
+
+
+def test_a_table_that_is_partly_solved_lists_only_the_other_rows():
+    model = unwritten.load(Path(__file__).parents[1] / "formats" / "format1" / "program.json")
+    rows = pd.DataFrame({"width": [9, "?"], "load": ["?", 90], "metal": "tin"})
+    first, _, listed, *_ = model.solve(rows).summary().splitlines()
+    assert first == "1 of 2 answers are valid." and "not valid" in listed
+
+
 def test_a_dataframe_is_a_sheet():
     frame = pd.DataFrame({"nurse": ["Ann", "Bo"], "Mon": ["E", "N"], "Tue": ["N", "N"]})
     rule = 'all(count(shift[n, d] == "N" for n in nurse) == 1 for d in day)'

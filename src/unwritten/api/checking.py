@@ -137,6 +137,12 @@ class Verdict(Result):
         return int(self._batch.verdicts.skipped[self._column])
 
     @property
+    def unfinished(self) -> bool:
+        """Whether it has open cells."""
+        unknown = self._batch.verdicts.examples.open
+        return unknown is not None and bool(unknown[:, self._column].any())
+
+    @property
     def terms(self) -> list[tuple[Sentence, float]]:
         """What each preference adds to the score, from the greatest cost to the greatest gain."""
         values = np.nan_to_num(self._batch.verdicts.terms[:, self._column]).tolist()

@@ -162,7 +162,12 @@ def prepare(sources: Sources, keywords: Mapping[str, Any]) -> tuple[list[Instanc
     """Read the sources, and make sure that there is something to learn from."""
     given = {name: value for name, value in keywords.items() if value is not None}
     about_files = {name: given.pop(name) for name in ReadOptions.__struct_fields__ if name in given}
-    reading = sources.options if isinstance(sources, Instances) else to_read_options(about_files)
+    reading = to_read_options(about_files)
+    if isinstance(sources, Instances):
+        for name in about_files:
+            if name == "data" or getattr(reading, name) != getattr(sources.options, name):
+                raise InputError(f"These files are read already. Give {name} to unwritten.read.")
+        reading = sources.options
     if "keep" in given:
         kept = given["keep"] if isinstance(given["keep"], Model) else load(given["keep"])
         given["keep"], reading = kept.theory, readers.with_remembered(reading, kept.theory.reading)

@@ -73,7 +73,7 @@ class Model(Result):
             raise InputError(f"{instances[0].source} holds no example to check.")
         empty = (f"{i.source} holds no example." for i in instances if not any(i.examples()))
         notes = (*notes_of(instances), *empty)
-        return Check(self.theory, batches, notes, paths_in(listed, reading.get("data")))
+        return Check(self.theory, batches, notes, paths_in(sources, listed, reading.get("data")))
 
     def solve(
         self,

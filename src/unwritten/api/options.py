@@ -9,6 +9,7 @@ from datetime import date
 from numbers import Integral
 from typing import Any, Literal, TypeAlias, TypedDict
 
+from unwritten.api.results import Result
 from unwritten.errors import InputError
 from unwritten.formats.files import FilePath
 from unwritten.formats.options import ReadOptions
@@ -73,4 +74,6 @@ def paths_in(*sources: Any) -> tuple[FilePath, ...]:
             paths.append(os.path.abspath(source))
         elif isinstance(source, list | tuple):
             paths += paths_in(*source)
+        elif isinstance(source, Result):
+            paths += getattr(source, "inputs", ())
     return tuple(paths)

@@ -7,18 +7,20 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from unwritten.api.drawing import drawn
-from unwritten.api.options import Reading, Sources, to_read_options
+from unwritten.api.options import Reading, Sources, paths_in, to_read_options
 from unwritten.api.results import Result, shortened, under
 from unwritten.data.instance import Instance, Variable
 from unwritten.evaluation.wording import counted, figure
 from unwritten.formats import sources as readers
+from unwritten.formats.files import FilePath
 from unwritten.formats.options import ReadOptions
 
 
 def read(sources: Sources, **reading: Unpack[Reading]) -> Instances:
     """The instances in some files, arrays or DataFrames. Print them to see what was understood."""
     options = to_read_options(reading)
-    return Instances(tuple(readers.read(sources, options)), options)
+    listed = readers.as_list(sources)
+    return Instances(tuple(readers.read(listed, options)), options, paths_in(listed, options.data))
 
 
 def instance(
@@ -64,6 +66,7 @@ class Instances(Result):
 
     instances: tuple[Instance, ...]
     options: ReadOptions
+    inputs: tuple[FilePath, ...] = ()
 
     def __len__(self) -> int:
         return len(self.instances)

@@ -153,15 +153,20 @@ class Solutions(Result):
             scores = [figure(verdict.score) for verdict in self.check if self.theory.preferences]
             scored = f", scoring {shortened(scores, 10)}" if scores else ""
             return f"Found {counted(len(self), 'solution')}{scored}."
-        none = "There is no solution."
-        lines = ["Time ran out before a solution was found." if self.status == "timeout" else none]
+        failed = [verdict for verdict in self.check if not verdict or verdict.unfinished]
+        lines = ["There is no solution."]
+        if self.status == "timeout":
+            lines = ["Time ran out before a solution was found."]
+        if done := len(self) - len(failed):
+            lines = [f"{done:,} of {len(self):,} answers are valid."]
         if conflict := self.conflict:
             parts = [f"Rule {rule.number}: {rule.english}" for rule in conflict.rules]
             cells = [f"Given: {cell}" for cell in conflict.cells]
             parts += [shortened(cells, 20, "\n")] if cells else []
             lines += [under("These cannot all hold:", parts)] if parts else []
-        if len(self):
-            lines.append(under("This breaks least:", [self.check.describe(None)]))
+        if failed:
+            nearest = shortened([verdict.describe(None) for verdict in failed], 40, "\n")
+            lines.append(under("This comes nearest:" if done else "This breaks least:", [nearest]))
         return "\n".join(lines)
 
     def __str__(self) -> str:
