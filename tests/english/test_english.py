@@ -22,7 +22,12 @@ WARD = Signature(
         *parameters(most=("nurse",), least=("nurse",), cover=("shift",)),
     )
 )
-ROTA = Signature((Symbol("person", "variable", ("day", "role"), ("Ann", "Bo"), noun="person"),))
+ROTA = Signature(
+    (
+        Symbol("person", "variable", ("day", "role"), ("Ann", "Bo"), noun="person"),
+        Symbol("title", "parameter", ("role",), ("Lead",)),
+    )
+)
 LEAGUE = INSTANCES["league"].signature
 PUZZLE = Signature(
     (
@@ -128,11 +133,15 @@ sum(max(0, count(shift[n, d] == "E" for n in nurse) - 2) for d in day)
 all(alldifferent(person[d, r] for r in role) for d in day)
 > On each day, no person appears twice.
 all(count(person[d, r] == p for d in day) <= 4 for r in role for p in values(person))
-> For each role, each person appears at most 4 times.
+> In each role, each person appears at most 4 times.
 all(person[d, r] != person[d + 1, s] for d in range(len(day) - 1) for r in role for s in role)
 > No person on one day appears again on the next.
 all(person[d, r] != person[d + 1, r] for r in role for d in range(len(day) - 1))
-> For each role, no person appears on two consecutive days.
+> In each role, no person appears on two consecutive days.
+all(longest_run(person[d, r] == p for d in day) <= 7 for p in values(person) for r in role)
+> In each role, each person appears for at most 7 days running.
+all(person[d, r] not in ("Ann", "Bo") for d in day for r in role if title[r] == "Lead")
+> Ann and Bo never appear in a role whose title is Lead.
 """,
     LEAGUE: """
 all(match[r, t, t] == 0 for r in round for t in team)

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import io
+import random
 
 import openpyxl
 import pytest
@@ -349,3 +350,16 @@ def test_repair_drops_a_match_listed_twice_and_adds_one_that_is_missing(tmp_path
 def test_bad_wishes_are_named(tmp_path, model, options, message):
     with pytest.raises(InputError, match=message):
         model.solve(tmp_path / "past.csv", **options)
+
+
+def test_people_keep_to_their_roles_wherever_the_columns_stand(tmp_path):
+    leads, helpers, rng = ["Alder", "Birch", "Cedar"], ["Elm", "Fir", "Gum"], random.Random(0)
+    days = [MARCH[0] + dt.timedelta(k) for k in range(28)]
+    rows = [
+        ["Date", "Lead", "Helper"],
+        *([d, rng.choice(leads), rng.choice(helpers)] for d in days),
+    ]
+    model = unwritten.learn(save(tmp_path / "a.csv", rows))
+    swapped = save(tmp_path / "b.csv", [[date, b, a] for date, a, b in rows])
+    rota = answer_of(model.solve(swapped, period="2027-05"))
+    assert set(rota["Lead"]) <= set(leads) and set(rota["Helper"]) <= set(helpers)

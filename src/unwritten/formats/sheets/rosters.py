@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 
 from unwritten.data.examples import Examples
-from unwritten.data.instance import Instance, Variable
+from unwritten.data.instance import Instance, Parameter, Variable
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.layouts import Frame, Rota, require_cells, require_sound
 from unwritten.formats.sheets.names import (
@@ -128,13 +128,13 @@ class _Terms:
             Keyed(symbol.name, labels, kinds[1], optional),
             Keyed(day, rota.calendar.names, ROLES["date"], calendar=rota.calendar),
         ]
-        taken = [symbol.name, *axes, "weekday", "week"]
+        own = rota.calendar.parameters(day) | (self._titles(lines, line) if by_role else {})
+        taken = [symbol.name, *axes, "weekday", "week", *own]
         blanks = Counter({c: n for c, n in uses.items() if self.off and meaning[c] == off})
         blank = blanks.most_common(1)[0][0] if blanks else self.options.write_off or ""
         return Instance(
             (variable,),
-            rota.calendar.parameters(day)
-            | parameters_from(self.sides, choices, table, taken, self.signature),
+            own | parameters_from(self.sides, choices, table, taken, self.signature),
             members={line: lines, day: rota.calendar.names},
             given=Examples(values, ~pinned) if pinned.any() else None,
             solutions=Examples(values, unknown if unknown.any() else None, strays),
@@ -144,6 +144,16 @@ class _Terms:
             notes=(*rota.notes, *self._notes(rota, spellings, earlier)),
             reading={"write_off": text_of(blank)} if text_of(blank) else {},
         )
+
+    def _titles(self, roles: Sequence[str], axis: str) -> dict[str, Parameter]:
+        """The name of each role, by which a rule finds it in whichever column it stands."""
+        known = self.signature and self.signature.get("title")
+        if len(roles) < 2 and not known:
+            return {}
+        spellings = Spellings(roles, {}, (known and known.labels) or ())
+        labels = tuple(sorted(spellings.names, key=natural))
+        values = np.array([labels.index(spellings[role]) for role in roles], np.int64)
+        return {"title": Parameter("title", values, (axis,), labels)}
 
     def _people(self, spellings: Spellings, asked: Sequence[str]) -> tuple[str, ...]:
         """Those in the file and, where cells are open, those in a side table or the model."""

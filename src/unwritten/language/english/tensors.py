@@ -6,7 +6,7 @@ from unwritten.language.build import minus, plus
 from unwritten.language.english.claims import Bound, Claim, Loops, Unsaid, bounded
 from unwritten.language.english.extents import Survey
 from unwritten.language.english.shapes import cells_in, indices_in, subscripts, values_owner
-from unwritten.language.english.words import is_time, listed, placed
+from unwritten.language.english.words import indefinite, is_time, listed, placed, preposition
 from unwritten.language.nodes import (
     Among,
     Arithmetic,
@@ -20,6 +20,7 @@ from unwritten.language.nodes import (
     Not,
     Param,
     Position,
+    Size,
     Var,
 )
 from unwritten.language.trees import descendants, is_fixed, is_formula
@@ -165,6 +166,10 @@ def _measured(claim: Claim, fold: Fold, bound: Bound) -> str:
 def _appearing(claim: Claim, test: Node) -> str:
     """`Anna appears`, or `grid is 1`."""
     match test:
+        case Compare("==", Var(name) as cell, value) if (noun := _noun(claim, cell)) and (
+            claim.take_values(value, name, "their")
+        ):
+            return f"each {noun} appears"
         case Compare("==", cell, value) if _noun(claim, cell) and is_fixed(value):
             return f"{claim.term(value)} appears"
     return claim.literal.part(test)
@@ -200,6 +205,9 @@ def _each_cell(claim: Claim) -> str:
     )
     if not claim.loops or claim.named or chosen:
         raise Unsaid
+    match claim.body:
+        case Not(Among(Var() as cell, names)) if _noun(claim, cell):
+            return _kept_out(claim, cell, names)
     where = _where(claim, claim.body, Loops())
     everywhere = where in ("in each row and column", "for each position")
     match claim.body:
@@ -208,3 +216,12 @@ def _each_cell(claim: Claim) -> str:
         ):
             return f"no value of {name} is {claim.term(value)}"
     return placed("in each cell" if everywhere else where, claim.literal.statement(claim.body))
+
+
+def _kept_out(claim: Claim, cell: Var, names: tuple[Node, ...]) -> str:
+    extents = [Survey(claim).extent(at, Size(cell.name, k)) for k, at in enumerate(cell.at)]
+    if any(extent.kind != "each" for extent in extents):
+        raise Unsaid
+    places = (f"{preposition(e.noun)} {indefinite(e.one)}" for e in extents if e.filtered)
+    verb = "never appears" if len(names) == 1 else "never appear"
+    return f"{listed(map(claim.term, names))} {verb} {' '.join(places)}"

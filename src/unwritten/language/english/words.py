@@ -92,7 +92,7 @@ def preposition(noun: str) -> str:
     noun = re.sub(r" \w\d?$", "", noun)
     if noun.lower().endswith(("day", "date", "night")):
         return "on"
-    return "in" if is_time(noun) or noun in ("row", "column", "group") else "for"
+    return "in" if is_time(noun) or noun in ("row", "column", "group", "role") else "for"
 
 
 def sentence(words: str, signature: Signature) -> str:
