@@ -24,7 +24,7 @@ from tests.solving.kit import (
     ward,
 )
 from unwritten import InputError, TooLargeError, UnwrittenError, limits
-from unwritten.data.instance import Variable
+from unwritten.data.instance import Instance, Variable
 from unwritten.solving.sampling import sample
 from unwritten.solving.sat.engine import CpSat
 from unwritten.solving.sat.formulation import Formulation
@@ -154,12 +154,13 @@ def test_a_model_past_the_limit_is_refused_before_it_is_written_out(monkeypatch)
             method(instance)
 
 
-def test_a_league_with_few_breaks():
+@pytest.mark.parametrize("fixed", [0, 6])
+def test_a_league_with_few_breaks(fixed):
     teams, half = 12, 11
-    instance = replace(
-        SQUARE,
-        variables=(Variable("x", (2 * half, teams, teams), 0, 1, ("round", "team", "team")),),
-    )
+    match = Variable("x", (2 * half, teams, teams), 0, 1, ("round", "team", "team"))
+    opening, given = (0, range(fixed), range(6, 6 + fixed)), np.full(match.shape, None)
+    given[opening] = 1
+    instance = Instance((match,), given=partly(given))
     at_home = "any(x[{}, t, u] for u in team)".format
     model = model_of(
         instance,
@@ -171,6 +172,7 @@ def test_a_league_with_few_breaks():
         "for t in team)",
     )
     [answer] = model.solve(instance)
+    assert answer["x"][opening].all()
     assert (answer["x"].sum(0) == 1 - np.eye(teams)).all()
     assert (np.diff(answer["x"].sum(2), axis=0) == 0).sum(0).max() <= 3
 

@@ -151,7 +151,8 @@ class Formulation:
         return self.encoding.cells.read(values, start)
 
     def _starts(self, part: Part, seed: float) -> Iterator[Assignment]:
-        for start in symmetric_starts(self.instance, Random(seed)):
+        ones = [cell for cell, own in enumerate(self.options) if len(own) == 1 == own[0]]
+        for start in symmetric_starts(self.instance, ones, Random(seed)):
             hint = self.encoding.cells.hint(start.items())
             if part.domains.keys().isdisjoint(hint):
                 return

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import count, islice
 
 from unwritten.solving.sat.engine import Attempt
 from unwritten.solving.sat.flat import Assignment, Part
@@ -59,7 +59,8 @@ def finding(
         effort = (_FIRST_EFFORT + len(part.domains) / _VARIABLES_AN_EFFORT) * 2**level
         for settings in _FINDERS:
             yield attempt(settings, effort)
-            if settings == QUICK and (start := next(starts, None)):
+            # A wrong guess is mostly refuted at once, so ever more are tried.
+            for start in islice(starts, 1 + 6 * level if settings == QUICK else 0):
                 yield Attempt(CLAUSES, 2 * effort, start, binding=True)
 
 
