@@ -148,7 +148,7 @@ class _Terms:
     def _titles(self, roles: Sequence[str], axis: str) -> dict[str, Parameter]:
         """The name of each role, by which a rule finds it in whichever column it stands."""
         known = self.signature and self.signature.get("title")
-        if len(roles) < 2 and not known:
+        if len(roles) < 2 and not (known and known.axes == (axis,)):
             return {}
         spellings = Spellings(roles, {}, (known and known.labels) or ())
         labels = tuple(sorted(spellings.names, key=natural))

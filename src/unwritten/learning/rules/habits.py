@@ -16,6 +16,7 @@ from unwritten.learning.rules.carrying import pro_rata
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.grammar.survey import Survey
 from unwritten.learning.rules.grammar.views import at_rest, itself
+from unwritten.learning.rules.pools import pools
 from unwritten.learning.rules.tidy import merged, tidied
 from unwritten.learning.rules.tolerance import exceptions_in_sample
 from unwritten.learning.rules.trial import Trial
@@ -41,7 +42,7 @@ def habits(trial: Trial, measures: Sequence[Measure], likely: Sequence[Candidate
         elif _is_plain(bounds, measure) and (measure, "==") not in bounded:
             ranges = (c for c in _ranges(bounds, measure) if (measure, c.relation) not in bounded)
             ahead |= dict.fromkeys(ranges, 0)
-    found = list(_shares_of_work(bounds))
+    found = [*pools(survey, _FIRST), *_shares_of_work(bounds)]
     for candidate, bits in ahead.items():
         if candidate not in trial.rules and not exceptions_in_sample(candidate).places:
             weighed = trial.weigh(candidate)
