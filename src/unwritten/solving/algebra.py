@@ -20,6 +20,8 @@ Known: TypeAlias = bool | int | float
 Connective: TypeAlias = Literal["and", "or"]
 End: TypeAlias = Literal["min", "max"]
 
+CANNOT_DIVIDE = "A solver cannot divide by this term. Multiply the other side by it."
+
 _NUMBERS = (int, float)
 
 

@@ -14,7 +14,15 @@ from unwritten.data.instance import Instance, Variable
 from unwritten.errors import InputError, RuleError
 from unwritten.evaluation.binding import bind, blaming
 from unwritten.language.nodes import Operator, Relation
-from unwritten.solving.algebra import RELATIONS, Algebra, Connective, End, Known, is_known
+from unwritten.solving.algebra import (
+    CANNOT_DIVIDE,
+    RELATIONS,
+    Algebra,
+    Connective,
+    End,
+    Known,
+    is_known,
+)
 from unwritten.solving.drafts import choices, examples_of, given_of, keeping
 from unwritten.solving.fractions import Exact, exact, whole_multiples
 from unwritten.solving.unroll import require_room_for, unroll, unroll_rule
@@ -124,7 +132,7 @@ class _Cpmpy(Algebra[Any]):
         if operator == "*":
             return _over(a * b, factor * factor)
         if operator == "/":
-            raise RuleError("A solver cannot divide by this term. Multiply the other side by it.")
+            raise RuleError(CANNOT_DIVIDE)
         (lowest, _), (least, _) = get_bounds(a), get_bounds(b)
         if lowest >= 0 and least > 0:
             return a // b if operator == "//" else a % b

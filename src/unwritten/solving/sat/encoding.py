@@ -10,7 +10,7 @@ from typing import NamedTuple, assert_never, cast
 
 from unwritten.errors import RuleError
 from unwritten.language.nodes import Operator, Relation
-from unwritten.solving.algebra import Algebra, Known
+from unwritten.solving.algebra import CANNOT_DIVIDE, Algebra, Known
 from unwritten.solving.clock import watch
 from unwritten.solving.fractions import Exact, exact, whole_multiples
 from unwritten.solving.sat.cells import Cells
@@ -269,7 +269,7 @@ class Encoding:
         if operator in ("//", "%"):
             return _of(self._division(*variables)[operator == "%"])
         if operator == "/":
-            raise RuleError("A solver cannot divide by this term. Multiply the other side by it.")
+            raise RuleError(CANNOT_DIVIDE)
         domains = [self.flat.domains[variable] for variable in variables]
         result = self.ranging([max(domain[end] for domain in domains) for end in (0, -1)])
         self.flat.define(result, Constraint("lin_max", [result, *variables]))
