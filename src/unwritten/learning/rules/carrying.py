@@ -7,38 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from unwritten.language.build import conjunction, for_all, plus, times
 from unwritten.language.nodes import Arithmetic, Compare, Const, Fold, Node
-from unwritten.language.trees import is_formula
 from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.grammar.survey import Survey
-from unwritten.learning.rules.grammar.views import at_rest, itself
-
-
-def portable(survey: Survey, measures: Sequence[Measure]) -> list[Measure]:
-    """The measures, without those whose bounds would be tied to the number of people."""
-    timeline, variable = survey.timeline, survey.variables[0]
-    if timeline is None:
-        return list(measures)
-    rest = at_rest(variable, itself(survey, variable).term)
-    people = {dim.loop for dim in survey.dims[variable.name] if dim != timeline}
-
-    def counts_absentees(term: Node) -> bool:
-        return isinstance(term, Fold) and term.body == rest and bool(people & {*term.loops})
-
-    def allowing_byes(measure: Measure) -> Measure:
-        """Where there are as many rounds as it takes, nothing has to happen in any one of them."""
-        in_a_round = any(loop.index == timeline.index for loop in measure.loops)
-        if in_a_round and measure.relations and not is_formula(measure.term):
-            return replace(measure, relations=("<=",))
-        return measure
-
-    if variable.labels:
-        return [measure for measure in measures if not counts_absentees(measure.term)]
-    return [allowing_byes(measure) for measure in measures]
 
 
 def is_a_total(survey: Survey, measure: Measure) -> bool:

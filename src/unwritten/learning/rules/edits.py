@@ -12,7 +12,7 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.data.instance import Variable
 
-Extent: TypeAlias = Literal["one", "two", "stretch", "all"]
+Extent: TypeAlias = Literal["one", "two", "stretch", "tail", "all"]
 """Which positions along an axis an edit touches."""
 
 
@@ -21,7 +21,7 @@ class Edit(NamedTuple):
     wide: bool = False
     """Whether it moves whole lines or values, and so is often a mere symmetry."""
     fresh: bool = False
-    """Whether it brings in new values, which no amount of moving them about could."""
+    """Whether it gives a line new values, which no amount of moving them about in it could."""
 
 
 class Editor:
@@ -193,6 +193,8 @@ class Editor:
         first = self._below(len(steps), count)
         if extent == "one":
             return np.asarray(steps == first)
+        if extent == "tail":
+            return np.asarray(steps >= first)
         length = 2 + (self.rng.random(count) ** 3 * min(len(steps), 28)).astype(np.intp)
         first -= length // 2
         return np.asarray((steps >= first) & (steps < first + length))

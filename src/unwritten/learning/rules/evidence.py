@@ -8,6 +8,7 @@ from math import inf, log2
 import numpy as np
 
 from unwritten.data.arrays import Array
+from unwritten.language.nodes import Const, Fold
 from unwritten.learning.rules.candidates import Candidate
 
 
@@ -35,7 +36,7 @@ def pile_up(candidate: Candidate) -> float:
     Every sample has an extreme. It is a wall only if values pile up against it: if they thin out
     towards it, the same thinning explains why none lies beyond (after Good and Turing).
     """
-    if candidate.relation in (None, "!="):
+    if candidate.relation in (None, "!=") or _forbids_lone_values(candidate):
         return inf
     at_bound, next_inside = crowding(candidate)
     if candidate.relation == "==":
@@ -48,6 +49,14 @@ def wall(at_bound: float, next_inside: float) -> float:
     ratio = at_bound / (next_inside + 1)
     # A tail that is already falling falls faster from there on.
     return max(0.0, at_bound - 1) * log2(1 + ratio * min(1, ratio))
+
+
+def _forbids_lone_values(candidate: Candidate) -> bool:
+    """A shortest run of two is a pattern that never occurs, rather than the extreme of a sample."""
+    term = candidate.measure.term
+    return (
+        isinstance(term, Fold) and term.aggregate == "shortest_run" and candidate.bound == Const(2)
+    )
 
 
 @lru_cache(maxsize=2**10)

@@ -11,6 +11,7 @@ from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.evidence import crowding
 from unwritten.learning.rules.grammar.parts import Measure
+from unwritten.learning.rules.grammar.planners import is_longest_stretch_of_work
 
 _OTHER_SIDE = 0.5
 _SIBLING = 3.5
@@ -21,12 +22,14 @@ _REUSED = 3.0
 
 _OFTEN, _HINTED = 2.5, 4.0
 _SHORT = 6.5
+_EXPECTED = 1.9
 _ANY = Index("")
 
 
 class Prices:
     def __init__(self, kept: Sequence[Candidate], bounds: Bounds) -> None:
         supplied = bounds.survey.quantities
+        self._survey = bounds.survey
         self._scalars = {feature.given for feature in bounds.features.simple}
         self._measures = {rule.measure for rule in kept}
         self._forms = {_form(rule.measure.term) for rule in kept}
@@ -41,15 +44,23 @@ class Prices:
             return _SIBLING + (measure.cost - _SIBLING) / 2
         return measure.cost
 
+    def _is_expected(self, measure: Measure) -> bool:
+        first = measure.cost <= _SHORT and measure not in self._measures
+        return first and is_longest_stretch_of_work(self._survey, measure)
+
     def least(self, measure: Measure, hinted: bool) -> float:
         """What no rule on the measure can be cheaper than."""
         form = self.form(measure)
+        if self._is_expected(measure):
+            return _EXPECTED
         if measure.relations and (hinted or self.unused & self._scalars):
             return max(_OTHER_SIDE, form - _HINTED)
         return steeper(form + bool(measure.relations))
 
     def __call__(self, candidate: Candidate) -> float:
         form, bound = self.form(candidate.measure), candidate.cost
+        if self._is_expected(candidate.measure) and isinstance(candidate.bound, Const):
+            return _EXPECTED
         sibling = (_form(candidate.measure.term), candidate.relation, candidate.bound)
         if candidate.given in self.unused:
             if candidate.measure in self._measures:

@@ -11,7 +11,7 @@ from unwritten.language.nodes import Node
 from unwritten.language.printer import to_text
 from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate, as_measures
-from unwritten.learning.rules.carrying import portable, pro_rata, share_of_cover
+from unwritten.learning.rules.carrying import pro_rata, share_of_cover
 from unwritten.learning.rules.definitions import definitions
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.full import full_measures
@@ -43,7 +43,7 @@ class Search:
         self.survey = survey = Survey(instances)
         self.samples = [Sample(i, _lines(survey, i), self.rng) for i in instances]
         self.bounds = Bounds(survey, self.samples, Tolerance(self.samples, options.tolerate))
-        self.measures = portable(survey, full_measures(survey, grammar))
+        self.measures = full_measures(survey, grammar)
         self.earlier = earlier = options.keep or Theory(self.signature)
         self.settled = self._stated(r.formula for r in earlier.rules if r.status != "learned")
         # Foils keep the dropped rules too, so that none comes back in other words.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from unwritten.language.build import conjunction, disjunction, for_all, negation, plus
+from unwritten.language.build import ZERO, conjunction, disjunction, for_all, negation, plus
 from unwritten.language.nodes import (
     MIRRORED,
     Abs,
@@ -14,14 +14,16 @@ from unwritten.language.nodes import (
     Compare,
     Const,
     Fold,
+    Index,
     Label,
     Logic,
     Loop,
     Node,
     Not,
+    Size,
     Var,
 )
-from unwritten.language.trees import is_fixed, is_formula
+from unwritten.language.trees import descendants, is_fixed, is_formula
 from unwritten.theory import Evidence, Rule
 
 
@@ -29,6 +31,10 @@ from unwritten.theory import Evidence, Rule
 def tidied(formula: Node) -> Node:
     """One rule in its plainest form."""
     match formula:
+        case Fold(
+            "all", Compare("<=" | "==", Fold("sum", flag, inner, only), Const(0)), loops, guard
+        ) if is_formula(flag) and not (guard and only):
+            return Fold("all", negation(flag), _in_order(loops + inner, flag), guard or only)
         case Fold("all", body, loops, guard):
             return Fold("all", tidied(body), loops, guard)
         case Compare("<=" | "==", flag, Const(0)) if is_formula(flag):
@@ -46,17 +52,25 @@ def tidied(formula: Node) -> Node:
     return formula
 
 
+def _in_order(loops: tuple[Loop, ...], body: Node) -> tuple[Loop, ...]:
+    """Loops over whole axes, in the order in which the body uses them."""
+    used = [part.name for part in descendants(body) if isinstance(part, Index)]
+    if all(
+        loop.start == ZERO and isinstance(loop.stop, Size) and loop.index in used for loop in loops
+    ):
+        return tuple(sorted(loops, key=lambda loop: used.index(loop.index)))
+    return loops
+
+
 def merged(rules: Iterable[Rule]) -> list[Rule]:
     """Join the two sides of one measure, and patterns that differ in one label."""
     joined = list(rules)
-    for combine, same_places in ((_both_sides, True), (_one_of_several, False)):
-        joined = _joined(joined, combine, same_places)
+    for combine in (_both_sides, _one_of_several):
+        joined = _joined(joined, combine)
     return joined
 
 
-def _joined(
-    rules: list[Rule], combine: Callable[[Node, Node], Node | None], same_places: bool
-) -> list[Rule]:
+def _joined(rules: list[Rule], combine: Callable[[Node, Node], Node | None]) -> list[Rule]:
     done: list[Rule] = []
     for rule in rules:
         loops, guard, claim = _opened(rule.formula)
@@ -88,14 +102,13 @@ def _both_sides(one: Node, other: Node) -> Node | None:
 
 def _one_of_several(one: Node, other: Node) -> Node | None:
     """`a != N or b != E` and `a != N or b != L` are `a != N or b not in (E, L)`."""
-    match one, other:
-        case Logic("or", ones), Logic("or", others) if len(ones) == len(others):
-            differing = [k for k, (a, b) in enumerate(zip(ones, others, strict=True)) if a != b]
-            if differing == [len(ones) - 1]:
-                first, second = _excluded(ones[-1]), _excluded(others[-1])
-                if first and second and first.operand == second.operand:
-                    both = tuple(dict.fromkeys(first.options + second.options))
-                    return disjunction((*ones[:-1], Not(Among(first.operand, both))))
+    ones, others = (
+        n.operands if isinstance(n, Logic) and n.connective == "or" else (n,) for n in (one, other)
+    )
+    first, second = _excluded(ones[-1]), _excluded(others[-1])
+    if ones[:-1] == others[:-1] and first and second and first.operand == second.operand:
+        both = tuple(dict.fromkeys(first.options + second.options))
+        return disjunction((*ones[:-1], Not(Among(first.operand, both))))
     return None
 
 

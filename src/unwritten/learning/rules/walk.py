@@ -278,8 +278,8 @@ class Walk:
         editor = Editor(whole.variable, examples.reshape(len(examples), -1), self.rng)
         for edit in editor.edits():
             yield Move(partial(self._edited_by_line, edit), fresh=edit.fresh)
-        extents: tuple[Extent, ...] = ("one", "two", "stretch")
-        yield from (Move(partial(self._traded, editor, extent)) for extent in extents)
+        extents: tuple[Extent, ...] = ("one", "two", "stretch", "tail")
+        yield from (Move(partial(self._traded, editor, extent), fresh=True) for extent in extents)
 
     def _edited_by_line(self, edit: Edit, values: Array) -> tuple[Array, Array]:
         values = values.copy()

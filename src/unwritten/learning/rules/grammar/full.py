@@ -16,6 +16,7 @@ from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.partitions import given_groups, partitions
 from unwritten.learning.rules.grammar.parts import Family, Measure, Tuples, View, on
 from unwritten.learning.rules.grammar.patterns import patterns
+from unwritten.learning.rules.grammar.planners import for_planners
 from unwritten.learning.rules.grammar.sequences import across, picked, sequences
 from unwritten.learning.rules.grammar.survey import Survey
 from unwritten.learning.rules.grammar.views import itself, views
@@ -35,7 +36,7 @@ AGGREGATED_AGAIN_UP_TO = 4.0
 def full_measures(survey: Survey, extra: Additions) -> list[Measure]:
     """Everything worth measuring, each once, at its lowest cost."""
     cheapest: dict[tuple[object, ...], Measure] = {}
-    for measure in _measures(survey, extra):
+    for measure in for_planners(survey, _measures(survey, extra)):
         key = measure.loops, measure.guard, measure.term
         if key not in cheapest or measure.cost < cheapest[key].cost:
             cheapest[key] = measure

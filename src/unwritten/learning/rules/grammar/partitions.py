@@ -112,7 +112,7 @@ def stretches(survey: Survey, dim: Dim, slots: tuple[Slot, ...]) -> Iterator[Cut
     lengths |= {Const(n): 4 + log2(n) / 2 for n in range(2, min(longest, WEEK + 1))}
     for length, cost in lengths.items():
         yield window(survey, dim, length, ONE, cost)
-    common = int(np.gcd.reduce(dim.lengths))
+    common = 1 if dim.name in survey.calendars else int(np.gcd.reduce(dim.lengths))
     periods: dict[Node, float] = {
         Const(n): 3 + log2(n) / 2 for n in range(2, 2 * WEEK + 1) if common % n == 0 and n < longest
     }
@@ -204,7 +204,9 @@ def diagonals(survey: Survey, one: Dim, other: Dim) -> Iterator[Cut]:
 
 def off_diagonal(one: Dim, other: Dim) -> Iterator[Cut]:
     differ = Compare("!=", Index(one.index), Index(other.index))
-    yield Cut(outer=(one.loop, other.loop), where=(differ,), cost=2, shape="cells")
+    # Where both axes list the same people, leaving out each with themselves goes without saying.
+    cost = 2 if one.ordered else 0
+    yield Cut(outer=(one.loop, other.loop), where=(differ,), cost=cost, shape="cells")
 
 
 def blocks(survey: Survey, one: Dim, other: Dim) -> Iterator[Cut]:

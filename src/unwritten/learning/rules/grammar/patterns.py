@@ -42,7 +42,9 @@ def patterns(survey: Survey, variable: Variable) -> Iterator[Measure]:
         for tests in product(first, later) if variable.labels else ():
             yield _never(spaced(line, 4, Const(2)), tests, 2 * naming)
         for tests in product(first, later, later) if variable.labels or len(values) < 4 else ():
-            yield _never(spaced(line, 3, ONE, Const(2)), tests, 3 * naming)
+            # A lone value between two others is said by the shortest run.
+            if not (tests[0] == tests[2] == negation(tests[1])):
+                yield _never(spaced(line, 3, ONE, Const(2)), tests, 3 * naming)
 
 
 def _never(tuples: Tuples, tests: tuple[Node, ...], cost: float) -> Measure:

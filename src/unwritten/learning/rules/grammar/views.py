@@ -206,7 +206,7 @@ def particular_values(survey: Survey, variable: Variable, view: View) -> Iterato
 
 def _sets(values: list[Node], naming: float) -> Iterator[tuple[tuple[Node, ...], float]]:
     if 2 < len(values) <= 12:
-        yield from ((pair, 2 * naming + 2.5) for pair in combinations(values, 2))
+        yield from ((pair, 2 * naming + 3.5) for pair in combinations(values, 2))
     # Codes that differ only in a number, such as N1 and N2, are usually kinds of one thing.
     kinds = defaultdict(list)
     for value in values:

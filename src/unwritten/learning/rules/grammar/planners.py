@@ -1,0 +1,67 @@
+"""What the measures cost in a planner's schedule, where more is known beforehand than in a tensor.
+
+One axis is time and the others list people, whose number will change.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from unwritten.language.build import negation
+from unwritten.language.nodes import Fold, Var
+from unwritten.language.trees import descendants, is_formula
+from unwritten.learning.rules.grammar.parts import Measure
+from unwritten.learning.rules.grammar.survey import Dim, Survey
+from unwritten.learning.rules.grammar.views import at_rest, itself
+
+_ALL_SHIFTS = 2.5
+"""Cover is set shift by shift, and the total follows."""
+
+_OF_PAIRS = 4.0
+"""Planners count duties. They seldom count pairs of days or of people."""
+
+_DEAREST = 11.0
+
+
+def for_planners(survey: Survey, measures: Iterable[Measure]) -> Iterable[Measure]:
+    if survey.timeline is None:
+        return measures
+    if survey.variables[0].labels:
+        return _of_duties(survey, survey.timeline, measures)
+    return (_allowing_byes(survey.timeline, measure) for measure in measures)
+
+
+def _of_duties(survey: Survey, timeline: Dim, measures: Iterable[Measure]) -> Iterator[Measure]:
+    variable = survey.variables[0]
+    rest = at_rest(variable, itself(survey, variable).term)
+    people = {dim.loop for dim in survey.dims[variable.name] if dim != timeline}
+    for measure in measures:
+        term, extra = measure.term, 0.0
+        if rest is not None and isinstance(term, Fold) and people & {*term.loops}:
+            if term.body == rest:
+                continue  # It says the same as how many work, but only for this many people.
+            extra = _ALL_SHIFTS * (term.body == negation(rest))
+        if measure.relations and not is_formula(term):
+            extra += _OF_PAIRS * (len({p for p in descendants(term) if isinstance(p, Var)}) > 1)
+        if measure.cost + extra <= _DEAREST:
+            yield replace(measure, cost=measure.cost + extra)
+
+
+def _allowing_byes(timeline: Dim, measure: Measure) -> Measure:
+    """Where there are as many rounds as it takes, nothing has to happen in any one of them."""
+    in_a_round = any(loop.index == timeline.index for loop in measure.loops)
+    if in_a_round and measure.relations and not is_formula(measure.term):
+        return replace(measure, relations=("<=",))
+    return measure
+
+
+def is_longest_stretch_of_work(survey: Survey, measure: Measure) -> bool:
+    """Every workplace has a limit on this. Only its value is to be found."""
+    variable = survey.variables[0]
+    rest = at_rest(variable, itself(survey, variable).term)
+    match measure.term:
+        case Fold("longest_run", flag) if survey.timeline and rest is not None:
+            return flag == negation(rest)
+    return False
