@@ -126,6 +126,8 @@ count((shift[n, d] == "N") == (shift[n, d + 1] == "N") for n in nurse
 > The number of times that a nurse is on N on both or neither of two days running.
 sum(hours[shift[n, d]] for n in nurse for d in day if weekday[d] == "Sun")
 > The total hours of the nurses on Sundays.
+all(2 <= count(shift[n, d] == "N" for d in day) <= most[n] for n in nurse)
+> Each nurse works N on at least 2 days and at most their most.
 sum(max(0, count(shift[n, d] == "E" for n in nurse) - 2) for d in day)
 > How far the number of nurses on E on a day goes above 2, added up.
 """,

@@ -120,12 +120,13 @@ def _where(instance: Instance, cells: tuple[int, ...]) -> str:
     if len(instance.variables) > 1 or not (cells and members and all(members)):
         return listed_briefly([cell_name(instance, cell) for cell in cells], 4)
     parts = []
-    for names, indices in zip(members, np.unravel_index(cells, variable.shape), strict=True):
+    positions = np.unravel_index(cells, variable.shape)
+    for axis, names, indices in zip(variable.axes, members, positions, strict=True):
         own = [names[k] for k in np.unique(indices)]
         if len(own) < 3:
             parts.append(" and ".join(own))
-        elif is_time(variable.axes[len(parts)]):
+        elif is_time(axis):
             parts.append(f"{own[0]} to {own[-1]}")
-        else:
-            parts.append(f"{len(own)} {plural(variable.axes[len(parts)] or '')}")
+        elif len(own) < len(names):
+            parts.append(f"{len(own)} {plural(axis or '')}")
     return ", ".join(parts)

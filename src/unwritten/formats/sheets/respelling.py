@@ -11,6 +11,7 @@ from unwritten.formats.sheets.calendars import NUMBERED_MONTH, YEAR, Calendar
 from unwritten.formats.sheets.headings import EPOCH, SERIALS, fields_of, headings_in
 from unwritten.formats.sheets.words import WEEKDAYS, YEARS, month_words, plain, weekday_words
 from unwritten.formats.tables import Cell, text_of
+from unwritten.language.english.words import ordinal_ending
 
 _TOKEN = re.compile(r"(?P<time>[T ]\d\d?:\d\d.*)|(?P<digits>[0-9]+)(?P<nth>st|nd|rd|th)?|[^\W\d_]+")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -84,7 +85,7 @@ class Speller:
                 if field == "y" and date:
                     return str(date.year)[-len(found["digits"]) :]
                 value = date.month if field == "m" and date else number
-                return f"{value:0{1 + self._padded}}{_nth(value) if found['nth'] else ''}"
+                return f"{value:0{1 + self._padded}}{ordinal_ending(value) if found['nth'] else ''}"
             if date and months and found[0] == months[-1]:
                 return month_like(found[0], date.month, self.language, len(found[0]) == 3)
             if weekday is not None and plain(found[0]) == old.weekday:
@@ -92,12 +93,6 @@ class Speller:
             return str(found[0])
 
         return _TOKEN.sub(token, text)
-
-
-def _nth(number: int) -> str:
-    return (
-        "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-    )
 
 
 def month_like(word: str, month: int, language: int, short: bool = False) -> str:

@@ -25,6 +25,7 @@ from unwritten.formats.sheets.origins import RotaOrigin
 from unwritten.formats.sheets.side_tables import Keyed, SideTable, parameters_from, people_in
 from unwritten.formats.sheets.words import OFF, PROFESSIONS, ROLES, words_in
 from unwritten.formats.tables import OPEN, Broken, key_of, text_of
+from unwritten.language.english.states import off_label
 from unwritten.language.signature import Signature, Symbol
 
 _OPEN, _STRAY, _PINNED = -1, -2, -3
@@ -86,7 +87,7 @@ class _Terms:
 
     @property
     def off(self) -> str | None:
-        return self.symbol.off or ("off" if "off" in (self.symbol.labels or ()) else None)
+        return off_label(self.symbol)
 
     def instance(self, rota: Rota, earlier: Sequence[str]) -> Instance:
         symbol, table, by_role = self.symbol, rota.table, rota.content == "names"

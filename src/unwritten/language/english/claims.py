@@ -201,7 +201,8 @@ class Claim(Loops):
             amount = "between" if bound.high is not None else AMOUNTS[bound.relation]
             return f"{amount} about {listed(shares)} of the {plural(noun)} {tail}"
         if bound.high is not None:
-            return f"a number of {plural(noun)} {tail} {self.amount(bound)}"
+            least = self.quantity(Bound(">=", bound.limit), noun, tail)
+            return f"{least} and at most {self.term(bound.high)}"
         before, after = COMPARATIVES[bound.relation]
         return f"{before} {plural(noun)} {tail} {after} {self.term(bound.limit)}"
 

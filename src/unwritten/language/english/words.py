@@ -78,9 +78,12 @@ def ordinal(position: int) -> str:
     """The word for a position that is counted from 0."""
     if position < len(_ORDINALS):
         return _ORDINALS[position]
-    number = position + 1
-    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-    return f"{number}{'th' if number % 100 in (11, 12, 13) else ending}"
+    return f"{position + 1}{ordinal_ending(position + 1)}"
+
+
+def ordinal_ending(number: int) -> str:
+    teen = number % 100 in (11, 12, 13)
+    return "th" if teen else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
 
 
 def is_time(noun: str | None) -> bool:
