@@ -75,8 +75,15 @@ def within(attempts: Iterable[Attempt], effort: float) -> Iterator[Attempt]:
 
 def proving(part: Part, share: float) -> Iterator[Attempt]:
     """Endless attempts at the best solution of a whole part, which is that share of its model."""
-    # Cores suit a sum of many small penalties, and the linear relaxation a single total.
-    ways = (CORES, LINEAR, LOCAL) if len(part.objective) > 1 else (THOROUGH, CORES, LINEAR)
+    # Cores suit a sum of many small penalties, and the linear relaxation a single total, unless
+    # the model is one of either-or orderings, which the relaxation cannot see.
+    orderings = sum(bool(c.when) and len(c.refs) > 1 for c in part.constraints)
+    if len(part.objective) > 1:
+        ways = (CORES, LINEAR, LOCAL)
+    elif orderings > len(part.constraints) / 4:
+        ways = (THOROUGH, CORES, LINEAR)
+    else:
+        ways = (LINEAR, THOROUGH, CORES)
     counting = len(part.objective) > 1 and all(abs(w) == 1 for w in part.objective.values())
     first = _FIRST_EFFORT * max(2 * share, 0.25) + len(part.domains) / _VARIABLES_AN_EFFORT
     for level in count():
