@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from unwritten.data.instance import Instance
+from unwritten.language.signature import Signature
+from unwritten.language.trees import symbols_in
 from unwritten.learning.rules.options import RuleOptions
 from unwritten.learning.rules.pooling import pooled
 from unwritten.theory import Theory
@@ -18,7 +22,28 @@ def learn_rules(instances: Sequence[Instance], options: RuleOptions) -> Theory:
     if options.by_the_paper:
         from unwritten.learning.rules.paper import learn_by_the_paper
 
-        return learn_by_the_paper(instances, additions, options)
-    from unwritten.learning.rules.search import Search
+        theory = learn_by_the_paper(instances, additions, options)
+    else:
+        from unwritten.learning.rules.search import Search
 
-    return Search(instances, additions, options).theory()
+        theory = Search(instances, additions, options).theory()
+    return theory if options.keep is None else _with_settled(theory, options.keep)
+
+
+def _with_settled(theory: Theory, earlier: Theory) -> Theory:
+    """The user's own rules stay, and so does the list of dropped ones, for the next time."""
+    settled = {rule.formula: rule for rule in earlier.rules if rule.status != "learned"}
+    names = frozenset[str]().union(*map(symbols_in, (*settled, *earlier.dropped)))
+    symbols = theory.signature.symbols
+    missing = names - {symbol.name for symbol in symbols}
+    # A dropped rule about something that is gone cannot come back, and needs no mention.
+    needed = missing.intersection(name for formula in settled for name in symbols_in(formula))
+    return replace(
+        theory,
+        signature=Signature(
+            (*symbols, *(s for s in earlier.signature.symbols if s.name in needed))
+        ),
+        rules=(*settled.values(), *(rule for rule in theory.rules if rule.formula not in settled)),
+        dropped=tuple(f for f in earlier.dropped if not symbols_in(f) & (missing - needed)),
+        groups={name: g for name, g in earlier.groups.items() if name in needed} | theory.groups,
+    )

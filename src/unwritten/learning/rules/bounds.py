@@ -44,7 +44,10 @@ class Offer(NamedTuple):
 class Bounds:
     """Makes the candidates of each measure, once."""
 
-    def __init__(self, survey: Survey, samples: Sequence[Sample], tolerance: Tolerance) -> None:
+    def __init__(
+        self, survey: Survey, samples: Sequence[Sample], tolerance: Tolerance, numeric: bool = False
+    ) -> None:
+        self.numeric = numeric
         self.survey, self.samples, self.tolerance = survey, samples, tolerance
         self.features = Features(survey)
         self._bases: dict[tuple[object, ...], list[Base]] = {}
@@ -96,7 +99,8 @@ class Bounds:
         seen: set[tuple[Relation, Node]] = set()
         slack = slack_of(readings)
         for relation, offer in self._offers(measure, readings, slack):
-            if (relation, offer.bound) not in seen:
+            allowed = isinstance(offer.bound, Const) or not self.numeric
+            if allowed and (relation, offer.bound) not in seen:
                 seen.add((relation, offer.bound))
                 yield Candidate(measure, readings, relation, *offer, slack=slack)
 

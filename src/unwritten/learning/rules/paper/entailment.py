@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import comb, inf, isfinite
@@ -11,6 +12,7 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.evaluation.intervals import span
 from unwritten.evaluation.scope import Scope
+from unwritten.language.trees import symbols_in
 from unwritten.learning.rules.paper.extremes import LOWER, UPPER, Observer
 from unwritten.learning.rules.paper.fitting import Bound
 from unwritten.learning.rules.paper.quantities import Quantity
@@ -34,12 +36,24 @@ def independent(
         cells = len(observers[-1].layout(quantity).cells) if quantity.operation else 0
         return _FIRST_TO_GO.index(quantity.operation), stays, places, -cells
 
-    kept = list(bounds)
+    def home(bound: Bound) -> frozenset[str]:
+        """Its one or two variables. Groups and larger sums, which can lie anywhere, have none."""
+        names = symbols_in(bound.side.quantity.measure.term)
+        return names if len(names) < 3 and names <= variables else frozenset()
+
+    variables = set(observers[0].instance.named)
+    standing: defaultdict[frozenset[str], dict[Bound, None]] = defaultdict(dict)
+    for bound in (*bounds, *besides):
+        standing[home(bound)][bound] = None
     for bound in sorted(bounds, key=turn):
-        others = [other for other in (*kept, *besides) if other is not bound]
+        own = home(bound)
+        near = dict.fromkeys(
+            [own, frozenset(), *(frozenset({n}) for n in sorted(own or variables))]
+        )
+        others = [other for names in near for other in standing[names] if other is not bound]
         if all(_follows(bound, others, observer, k) for k, observer in enumerate(observers)):
-            kept.remove(bound)
-    return kept
+            del standing[own][bound]
+    return [bound for bound in bounds if bound in standing[home(bound)]]
 
 
 def _follows(bound: Bound, others: Iterable[Bound], observer: Observer, k: int) -> bool:

@@ -19,14 +19,17 @@ from unwritten.learning.rules.paper.extremes import LOWER, UPPER, Observer
 from unwritten.learning.rules.paper.fitting import Bound, Fitter, Side
 from unwritten.learning.rules.paper.settled import Settled
 from unwritten.learning.rules.paper.tally import Fate, Tally
+from unwritten.learning.rules.pooling import signature_of
 from unwritten.learning.rules.tidy import merged
 from unwritten.theory import Evidence, Rule, Theory
+
+_MOST_HABITS = 8
 
 
 def learn_first_order(
     survey: Survey, extra: Additions, features: Sequence[Feature], settled: Settled
 ) -> Theory:
-    signature = survey.first.signature
+    signature = signature_of(survey.instances)
     observers, tally = [Observer(instance) for instance in survey.instances], Tally(signature)
 
     def count(fate: Fate, sides: Iterable[Side]) -> None:
@@ -34,7 +37,7 @@ def learn_first_order(
             tally.count(fate, 1, sum(o.local_rules(side.quantity) for o in observers))
 
     def passing(fate: Fate, bounds: list[Bound], passed: list[Bound]) -> list[Bound]:
-        count(fate, (bound.side for bound in bounds if bound not in passed))
+        count(fate, (bound.side for bound in set(bounds).difference(passed)))
         return passed
 
     def rules(bounds: Iterable[Bound]) -> tuple[Rule, ...]:
@@ -43,21 +46,24 @@ def learn_first_order(
 
     sides = list(_sides(survey, extra, observers, tally))
     count("trivial", (side for side in sides if not any(side.telling)))
-    fitter = Fitter(observers, features)
+    fitter = Fitter(observers, features, len(sides))
     fitted = list(fitter.with_given_numbers([fitter.bound(s) for s in sides if any(s.telling)]))
     bounds = passing("trivial", fitted, [bound for bound in fitted if bound.binds])
     if settled.dropped:
         bounds = passing("dropped", bounds, [b for b in bounds if b.formula not in settled.dropped])
     known = [bound for bound in bounds if settled.kept and bound.formula in settled.kept]
     bounds = [bound for bound in bounds if bound not in known]
-    thin = [bound for bound in bounds if bound.verdict == "thin"]
+    thin = _likeliest([bound for bound in bounds if bound.verdict == "thin"], 3 * _MOST_HABITS)
     sound = passing("badly_fitting", bounds, [b for b in bounds if b.verdict == "sound"])
     kept = passing("entailed", sound, independent(sound, observers, known))
     count("kept", (bound.side for bound in (*kept, *known)))
-    habits = independent(thin, observers, [*sound, *known])
-    return Theory(
-        signature, (*settled.rules, *rules(kept)), habits=rules(habits), training=tally.training()
-    )
+    habits = _likeliest(independent(thin, observers, [*sound, *known]), _MOST_HABITS)
+    return Theory(signature, rules(kept), habits=rules(habits), training=tally.training())
+
+
+def _likeliest(bounds: Sequence[Bound], count: int) -> list[Bound]:
+    best = set(sorted(bounds, key=lambda bound: -bound.bits)[:count])
+    return [bound for bound in bounds if bound in best]
 
 
 def _sides(

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf, isinf, log
-from typing import Literal, NamedTuple
+from math import inf, isinf, log, log2
+from typing import Literal, NamedTuple, TypeAlias
 
 from unwritten.language.build import ZERO, for_all, plus
 from unwritten.language.nodes import Abs, Arithmetic, Compare, Const, Node
@@ -23,8 +23,8 @@ _ERROR_SHARE = 0.1
 _GIVEN_ERROR_SHARE = 0.3
 """The same for a number that the user supplied, which need not have been reached."""
 
-_ENOUGH = 5.0
-"""The bits of evidence that a bound needs."""
+_ENOUGH, _USUAL = 5.0, 40
+"""The bits of evidence that a bound needs among this many. Each doubling asks for one more."""
 
 _AS_GOOD = 2.5
 """A bound with the same values that costs at most this many bits more is an alternative."""
@@ -36,6 +36,9 @@ _COMPARISONS: dict[tuple[Operation | None, int], tuple[int, ...]] = {
     ("|y - x|", UPPER): (0,),  # x == y
 }
 """The signed bounds that are the traditional constraints of section 3.2."""
+
+Verdict: TypeAlias = Literal["sound", "thin", "bad"]
+"""A thin bound fits every instance exactly, but too few values reach it to be sure."""
 
 
 class Fit(NamedTuple):
@@ -104,10 +107,10 @@ class Bound:
 
     side: Side
     fit: Fit
-    verdict: Literal["sound", "thin", "bad"]
-    """A thin bound fits every instance exactly, but too few values reach it to be sure."""
+    verdict: Verdict
     guess: bool = False
     alternatives: tuple[Fit, ...] = ()
+    bits: float = 0
 
     @property
     def binds(self) -> bool:
@@ -146,8 +149,11 @@ def local_claim(term: Node, sign: int, feature: Node, offset: float, *, real: bo
 class Fitter:
     """Chooses the bound of each side, and judges it."""
 
-    def __init__(self, observers: Sequence[Observer], features: Sequence[Feature]) -> None:
+    def __init__(
+        self, observers: Sequence[Observer], features: Sequence[Feature], tried: int
+    ) -> None:
         self.observers = observers
+        self.enough = _ENOUGH + log2(max(1, tried / _USUAL))
         self.zero = Feature(ZERO, (0,) * len(observers), 0)
         self.features = [self.zero, *features]
 
@@ -158,7 +164,8 @@ class Fitter:
         if not all(side.telling):
             fits = [fit for fit in fits if not fit.offset or fit.feature is self.zero]
         best = min(fits, key=lambda fit: (round(sum(fit.errors), DECIMALS), fit.cost))
-        verdict = "bad" if side.quantity.labelled else self._verdict(side, best)
+        bits = None if side.quantity.labelled else self._evidence(side, best)
+        verdict = self._verdict(side, best, bits)
         if verdict != "sound" and (comparison := self._comparison(side)):
             return Bound(side, comparison, "sound")
         plain = best.feature is self.zero and abs(best.offset) <= 1
@@ -169,7 +176,7 @@ class Fitter:
             if not (plain and fit.offset)
         )
         guess = bool(others) or any(best.errors) or self._unsettled(best)
-        return Bound(side, best, verdict, guess, others[:3])
+        return Bound(side, best, verdict, guess, others[:3], bits or 0)
 
     def _unsettled(self, fit: Fit) -> bool:
         """Any feature fits one size, and many fit two."""
@@ -177,24 +184,28 @@ class Fitter:
             return bool(fit.offset) and len(set(fit.limits)) < 3
         return abs(fit.offset) > 1 and len({o.instance.size for o in self.observers}) < 2
 
-    def _verdict(self, side: Side, fit: Fit) -> Literal["sound", "thin", "bad"]:
-        """The third filter: errors across instances, and then across groups and examples."""
+    def _evidence(self, side: Side, fit: Fit) -> float | None:
+        """The third filter: None if the errors are too large, else the bits for a real limit."""
         if not side.within(fit, _ERROR_SHARE):
-            return "bad"
+            return None
         at_bound = next_inside = 0.0
         for k in (k for k, telling in enumerate(side.telling) if telling):
             counts, worth = side.extremes[k].counts, self.observers[k].worth
             top, second, *_ = [*(worth * counts[v] for v in sorted(counts, reverse=True)), 0]
             if not fit.errors[k]:
                 at_bound, next_inside = at_bound + top, next_inside + second
-            elif wall(top, second) >= _ENOUGH:
-                return "bad"  # This instance has a limit of its own, and the formula misses it.
+            elif wall(top, second) >= self.enough:
+                return None  # This instance has a limit of its own, and the formula misses it.
             else:
                 next_inside += top
+        return min(wall(at_bound, next_inside), self._surprise(side, fit) / 2)
+
+    def _verdict(self, side: Side, fit: Fit, bits: float | None) -> Verdict:
+        if bits is None:
+            return "bad"
         # A bound that needed a fitted formula, or that some instance lacks, has more to prove.
         chosen = bool(fit.offset) and fit.feature is not self.zero
-        needed = _ENOUGH * (1 + chosen / 2 + (not all(side.telling)))
-        if wall(at_bound, next_inside) >= needed and self._surprise(side, fit) >= 2 * needed:
+        if bits >= self.enough * (1 + chosen / 2 + (not all(side.telling))):
             return "sound"
         return "thin" if all(side.telling) and not any(fit.errors) else "bad"
 
@@ -206,7 +217,7 @@ class Fitter:
         for offset in _COMPARISONS.get((quantity.operation, side.sign), ()):
             fit = side.shifted(self.zero, offset)
             possible = side.covers(fit) and not (side.real and offset)
-            if possible and (expected or self._surprise(side, fit) >= _ENOUGH):
+            if possible and (expected or self._surprise(side, fit) >= self.enough):
                 return fit
         return None
 

@@ -26,6 +26,7 @@ from unwritten.learning.rules.paper.quantities import Quantity
 from unwritten.learning.rules.paper.ranges import over_intervals
 from unwritten.learning.rules.paper.settled import Settled
 from unwritten.learning.rules.paper.tally import Tally
+from unwritten.learning.rules.pooling import signature_of
 from unwritten.learning.rules.tidy import merged
 from unwritten.theory import Evidence, Rule, Theory
 
@@ -45,7 +46,7 @@ def learn_propositional(
 ) -> Theory:
     signature = _of_one_size(survey)
     hull = _Hull(survey, [feature for feature in features if feature.varies], settled)
-    rules = list(settled.rules)
+    rules: list[Rule] = []
     # Cells come first, since their bounds entail many others.
     for quantity in sorted(
         quantities.propositional(survey, extra), key=lambda q: q.operation != "x"
@@ -72,8 +73,9 @@ def _of_one_size(survey: Survey) -> Signature:
             f"{first.source} has {first.size:,} cells. Propositional rules bound every two of "
             f"them, and the limit is {limits.PROPOSITIONAL_CELLS:,} cells."
         )
+    symbols = signature_of(survey.instances).symbols
     shapes = {variable.name: variable.shape for variable in first.variables}
-    return Signature(tuple(replace(s, shape=shapes.get(s.name)) for s in first.signature.symbols))
+    return Signature(tuple(replace(s, shape=shapes.get(s.name)) for s in symbols))
 
 
 class _Hull:

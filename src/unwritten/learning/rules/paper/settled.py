@@ -7,15 +7,13 @@ from collections.abc import Iterable, Iterator
 from unwritten.language.build import for_all
 from unwritten.language.nodes import Compare, Node
 from unwritten.learning.rules.candidates import as_measures
-from unwritten.theory import Rule, Theory
+from unwritten.theory import Theory
 
 
 class Settled:
     def __init__(self, keep: Theory | None) -> None:
-        self.rules: tuple[Rule, ...] = tuple(
-            rule for rule in (keep.rules if keep else ()) if rule.status != "learned"
-        )
-        self.kept = set(_sides(rule.formula for rule in self.rules))
+        rules = keep.rules if keep else ()
+        self.kept = set(_sides(rule.formula for rule in rules if rule.status != "learned"))
         self.dropped = set(_sides(keep.dropped if keep else ())) - self.kept
 
 
