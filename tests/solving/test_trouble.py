@@ -80,7 +80,8 @@ def test_relaxing_breaks_the_fewest_places():
     instance = numbers((5,), 0, 1)
     model = model_of(instance, "all(x[i] != x[j] for i in indices(x) for j in range(i))")
     fewest = judged(model, instance, everything(instance)).broken.sum(0).min()
-    assert len(model.solve(instance, relax=True).breaches) == fewest == 4
+    found = model.solve(instance, relax=True)
+    assert len(found.breaches) == fewest == 4 and not found.notes
 
 
 def test_relaxing_changes_nothing_where_there_is_a_solution():

@@ -39,7 +39,7 @@ class Completion:
         self.aim, self.taste = problem.objective(aim), self._taste()
         self.habits = Habits(theory.habits, problem)
         self.proven = True
-        """Whether each answer was shown to be the best by the aim."""
+        """Whether each answer was shown to be the best by the aim, or the least bad."""
         self._usual: tuple[int, list[Engine]] | None = None
 
     def _taste(self) -> Objective:
@@ -100,6 +100,7 @@ class Completion:
         start = problem.drawn()
         objective = problem.shortfall(place for rule in self.places for place in rule)
         found, _ = problem.minimise([], objective, start, _PATIENCE_FOR_TASTE, math.inf)
+        self.proven = found.verdict == "optimal"
         return found.column or start
 
     @cached_property

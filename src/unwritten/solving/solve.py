@@ -174,6 +174,8 @@ class _Session:
                 values = np.array([completion.least_bad()], self.instance.dtype).T
                 status = "solved" if self._valid(values)[0] else outcome.status
                 outcome = replace(outcome, status=status, answers=Examples(values))
+                if status != "solved" and not completion.proven:
+                    self.notes.append("Another may break less: the search could not rule it out.")
         return outcome
 
     def _valid(self, values: Array) -> Array:
