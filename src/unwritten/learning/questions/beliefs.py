@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import inf
 
 import numpy as np
 from msgspec.structs import replace
@@ -19,8 +18,8 @@ from unwritten.theory import Evidence, Rule, Theory
 _BEYOND_DOUBT = 16.0
 """A rule with this many bits to spare is not asked about, unless its bound is a guess."""
 
-_ANOTHER_NO = 5.0
-"""The bits for explaining one more refusal with the same rule."""
+_CHEAPEST = 0.5
+"""In bits. Even a likely rule is not promoted for nothing."""
 
 _LIKELIEST, _HABIT = 3.0, -5.0
 
@@ -104,17 +103,23 @@ class Beliefs:
         self.explain()
 
     def explain(self) -> None:
-        """Promote the likeliest reasons for the refusals that no rule explains."""
-        while (left := self.explained_by(None)).shape[1]:
-            formulas = list(self.pool)
-            counts = self.broken(formulas, left).sum(axis=1)
-            odds = np.array([self.odds[formula] for formula in formulas])
-            if not counts.any():
-                break
-            self.promote(formulas[np.where(counts, odds + _ANOTHER_NO * counts, -inf).argmax()])
-        for formula in sorted(self.promoted & self.rules.keys(), key=self.odds.__getitem__):
-            if not self.broken([formula], self.explained_by(formula)).any():
-                del self.rules[formula]
+        """Promote the likeliest set of reasons for the refusals that no learned rule explains.
+
+        The set so far is extended, unless one chosen afresh is clearly likelier: one dear rule may
+        do the work of several cheap ones.
+        """
+        learned = [rule for rule in self.rules if rule not in self.promoted]
+        left = self.refused[:, ~self.broken(learned, self.refused).any(axis=0)]
+        formulas = [formula for formula in self.pool if formula not in learned]
+        broken = self.broken(formulas, left)
+        prices = np.maximum([-self.odds[formula] for formula in formulas], _CHEAPEST)
+        so_far = [k for k, formula in enumerate(formulas) if formula in self.rules]
+        extended, afresh = (_cover(broken, prices, start) for start in (so_far, []))
+        chosen = afresh if prices[afresh].sum() < prices[extended].sum() - 2 else extended
+        for k in set(so_far).difference(chosen):
+            del self.rules[formulas[k]]
+        for k in (k for k in chosen if k not in so_far):
+            self.promote(formulas[k])
 
     def promote(self, formula: Node) -> None:
         places = sum(scope.size for _, scope in claims(formula, self.breaches.scope))
@@ -122,6 +127,11 @@ class Beliefs:
         self.promoted.add(formula)
         price = -self.odds[formula]
         self.offer(Hypothesis(rival, price + 3, 0) for rival in weaker(formula))
+
+    def withdraw(self, formulas: Iterable[Node]) -> None:
+        """Give up some promoted rules, and leave their refusals unexplained."""
+        for formula in formulas:
+            del self.rules[formula]
 
     def retire(self, formula: Node) -> None:
         """Drop a rule that the others imply, if it is here only because of the answers."""
@@ -140,6 +150,18 @@ class Beliefs:
             doubts=tuple(r for r in (*theory.doubts, *theory.rules) if r.formula not in gone),
             dropped=(*theory.dropped, *(formula for formula in stated if formula in refuted)),
         )
+
+
+def _cover(broken: Array, prices: Array, start: list[int]) -> list[int]:
+    """Rows that between them hit every column that any row does, chosen greedily and pruned."""
+    chosen = list(start)
+    while (gains := broken[:, ~broken[chosen].any(axis=0)].sum(axis=1)).any():
+        chosen.append(int((gains / prices).argmax()))
+    for k in sorted(chosen, key=lambda k: -prices[k]):
+        others = [other for other in chosen if other != k]
+        if not (broken[k] & ~broken[others].any(axis=0)).any():
+            chosen = others
+    return chosen
 
 
 def is_doubtful(rule: Rule) -> bool:

@@ -18,7 +18,6 @@ from unwritten.language.build import conjunction, plus
 from unwritten.language.nodes import RUNS, Compare, Fold, Logic, Node
 from unwritten.language.trees import is_fixed, is_formula
 from unwritten.learning.rules.bounds import Bounds
-from unwritten.learning.rules.carrying import portable
 from unwritten.learning.rules.evidence import pile_up
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.full import full_measures
@@ -52,13 +51,14 @@ def from_grammar(instance: Instance, solutions: Array, seed: int) -> list[Hypoth
     survey, samples = Survey([instance]), [Sample(instance, None, np.random.default_rng(seed))]
     bounds = Bounds(survey, samples, Tolerance(samples, 0))
     prices, found = Prices([], bounds), list[Hypothesis]()
-    for measure in portable(survey, full_measures(survey, Additions())):
+    for measure in full_measures(survey, Additions()):
         # At one size, bounds of the same value are one rule.
         cheapest = {c.effect: c for c in sorted(bounds.candidates(measure), key=prices)[::-1]}
         for candidate in cheapest.values():
             price = prices(candidate)
             if price <= _DEAREST and not exceptions_in_all(candidate).places:
-                found.append(Hypothesis(tidied(candidate.formula), price, pile_up(candidate)))
+                ceiling = inf if candidate.relation == "==" else pile_up(candidate)
+                found.append(Hypothesis(tidied(candidate.formula), price, ceiling))
         bounds.forget(measure)
     return sorted(found, key=lambda hypothesis: hypothesis.price)[:_MOST]
 

@@ -35,6 +35,9 @@ _AT_MOST = 0.3
 _CELLS_A_HALVING = 60
 """A question with this many changed cells must tell twice as much."""
 
+_PATIENCE = 12
+"""So many refusals running mean a rule that the grammar lacks, which guesses would only imitate."""
+
 _EFFORT, _QUICK = 2.0, 0.1
 _RIVALS, _RUNNERS_UP, _AT_ONCE = 4, 36, 6
 
@@ -59,6 +62,9 @@ class Inquiry:
         self._closed: dict[Node, bytes] = {}
         """Rules with nothing left to ask, each with the refusals that it alone explained then."""
         self._confirmed: set[Node] = set()
+        self._vouched: set[Node] = set()
+        """The rules at the last yes."""
+        self._refused_running = 0
         self._implied: dict[Node, frozenset[Node]] = {}
         frame, draft = given_of(instance), next(examples_of(instance), None)
         if draft is not None:
@@ -85,13 +91,12 @@ class Inquiry:
 
     @property
     def theory(self) -> Theory:
-        # A learned rule needs one refusal. A promoted one must also have outlasted its rivals.
-        learned = (
-            f for f in self.beliefs.rules if f in self.beliefs.pool.keys() - self.beliefs.promoted
-        )
-        return self.beliefs.as_theory(
-            [*self._confirmed, *(f for f in learned if self._refusals(f).size)]
-        )
+        # A learned rule needs one refusal. A promoted one must also have outlasted its rivals,
+        # and have let something acceptable through.
+        beliefs = self.beliefs
+        learned = (beliefs.rules.keys() & beliefs.pool.keys()) - beliefs.promoted
+        needed = {formula for formula in learned if self._refusals(formula).size}
+        return beliefs.as_theory(needed | (self._confirmed & self._vouched))
 
     @property
     def unexplained(self) -> int:
@@ -99,7 +104,16 @@ class Inquiry:
         return int(self.beliefs.explained_by(None).shape[1])
 
     def answer(self, probe: Probe, acceptable: bool) -> None:
-        (self.beliefs.accept if acceptable else self.beliefs.refuse)(probe.values)
+        beliefs = self.beliefs
+        if acceptable:
+            beliefs.accept(probe.values)
+            self._vouched, self._refused_running = set(beliefs.rules), 0
+        else:
+            learned = probe.formula in beliefs.rules and probe.formula not in beliefs.promoted
+            self._refused_running += not learned
+            beliefs.refuse(probe.values)
+        if self._refused_running >= _PATIENCE:
+            beliefs.withdraw((beliefs.promoted & beliefs.rules.keys()) - self._vouched)
 
     def skip(self, probe: Probe) -> None:
         """Ask no more about what this was meant to test."""
@@ -110,6 +124,8 @@ class Inquiry:
 
     def next(self) -> Probe | None:
         """None once nothing worth a question is left."""
+        if self._refused_running >= _PATIENCE:
+            return None
         self._survey()
         probe = None
         while probe is None and (rule := next(self._open_rules(), None)) is not None:
