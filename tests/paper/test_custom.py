@@ -9,11 +9,17 @@ import unwritten
 from tests.paper.kit import accepted, everything, some, tensor, texts, where
 from unwritten import Grammar
 
+
+def _alike(x, period):
+    return all(np.ptp(x[k::period]) <= 1 for k in range(period))
+
+
 CASES = {
     "expression": ({"expressions": ["x * y"]}, lambda x: np.prod(np.sort(x)[-2:]) <= 4),
     "unary": ({"expressions": ["x * x"]}, lambda x: (x * x).sum() == 14),
     "ternary": ({"expressions": ["x * y * z"]}, lambda x: np.prod(np.sort(x)[-3:]) <= 6),
     "partition": ({"partitions": ["min(i, 2)"]}, lambda x: x[2:].sum() <= 4),
+    "pairs in a partition": ({"partitions": ["i % 3"]}, lambda x: _alike(x, 3)),
     "sequence": (
         {"sequences": ["j == 2 * i + 1"]},
         lambda x: all(x[i] != x[2 * i + 1] for i in range(len(x) // 2)),

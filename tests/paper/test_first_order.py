@@ -247,3 +247,31 @@ def test_the_command(tmp_path, capsys):
     assert len(json.loads(capsys.readouterr().out)["rules"]) == 3
     assert run(["learn", *files, "--grammar", "paper", "--tolerate", "0.1"]) == 2
     assert "tolerate needs the full grammar" in capsys.readouterr().err
+
+
+def test_totals_that_follow_from_their_parts_are_left_out():
+    rng = np.random.default_rng(0)
+    days = np.array([[rng.permutation(list("EEN")) for _ in range(4)] for _ in range(20)])
+    declared = {"x": {"shape": [4, 3], "values": ["E", "N"]}}
+    model = learn(unwritten.instance(declared, solutions={"x": days}))
+    assert [text.startswith("all(count(") for text in texts(model)] == [True, True]
+    variables = {name: {"shape": [4], "min": 0, "max": 5} for name in "ab"}
+    solutions = {name: rng.multinomial(5, [0.25] * 4, 200) for name in "ab"}
+    found = texts(learn(unwritten.instance(variables, solutions=solutions)))
+    assert [text for text in found if "sum" in text] == [
+        f"sum({name}[i] for i in indices({name})) == 5" for name in "ab"
+    ]
+
+
+@pytest.mark.parametrize("grammar", ["paper", "full"])
+def test_numeric_bounds_name_no_feature(grammar):
+    instance = tensor(
+        everything((6,), 0, 1)[[7, 11, 13, 19, 21, 26, 38, 41, 44, 52, 56]],
+        0,
+        1,
+        parameters={"k": 3},
+    )
+    found = [
+        texts(unwritten.learn(instance, grammar=grammar, bounds=b)) for b in ("symbolic", "numeric")
+    ]
+    assert found == [[f"sum(x[i] for i in indices(x)) == {bound}"] for bound in ("k", 3)]

@@ -90,3 +90,16 @@ def test_the_offset_solves_the_program_of_equation_7(sign):
 def test_reals_are_rounded_up_but_for_noise():
     values = np.array([0.1 + 0.2, -0.3, 1 / 3, 2.0, -np.inf])
     assert outward(values).tolist() == [0.3, -0.3, 0.333333334, 2.0, -np.inf]
+
+
+@pytest.mark.parametrize("operation", ["x + y", "y - x", "|y - x|"])
+def test_pairs_across_a_split(operation):
+    rng = np.random.default_rng(4)
+    for _ in range(200):
+        values = rng.integers(-9, 10, rng.integers(2, 8)).astype(float)
+        hidden, split = rng.random(len(values)) < 0.2, rng.integers(1, len(values))
+        low, high = np.where(hidden, np.inf, values), np.where(hidden, -np.inf, values)
+        sides = values[:split][~hidden[:split]], values[split:][~hidden[split:]]
+        found = [value for pair in product(*sides) for value in LISTED[operation](pair)]
+        wanted = min(found, default=np.inf), max(found, default=-np.inf)
+        assert over_values(operation, low, high, split) == wanted

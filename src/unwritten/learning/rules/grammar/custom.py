@@ -69,12 +69,16 @@ class Partition(_Template):
     def of(self, survey: Survey, dims: tuple[Dim, ...]) -> Iterator[Cut]:
         if len(dims) < self.arity:
             return
-        key = self.filled(tuple(Index(dim.index) for dim in dims))
+        # The classes are found with indices of their own, as a sentence binds no name twice.
+        others = tuple(replace(d.loop, index=survey.index(("any", d.index), "abpq")) for d in dims)
         members = tuple(dim.loop for dim in dims)
-        least, most = Fold("min", key, members), Fold("max", key, members)
+        key, any_key = (
+            self.filled(tuple(Index(loop.index) for loop in loops)) for loops in (members, others)
+        )
+        least, most = Fold("min", any_key, others), Fold("max", any_key, others)
         loop = Loop(survey.index("class", "ckwu"), least, plus(most, 1))
+        used = Fold("any", Compare("==", any_key, Index(loop.index)), others)
         same = Compare("==", key, Index(loop.index))
-        used = Fold("any", same, members)
         yield Cut((loop,), members, _COST, "groups", where=(used,), only=(same,))
 
 

@@ -12,9 +12,11 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.evaluation.intervals import span
 from unwritten.evaluation.scope import Scope
+from unwritten.language.nodes import Fold, Node
 from unwritten.language.trees import symbols_in
 from unwritten.learning.rules.paper.extremes import LOWER, UPPER, Observer
 from unwritten.learning.rules.paper.fitting import Bound
+from unwritten.learning.rules.paper.layouts import Layout
 from unwritten.learning.rules.paper.quantities import Quantity
 from unwritten.learning.rules.paper.ranges import ON_PAIRS, Operation
 
@@ -82,6 +84,9 @@ def _ranges(
             low[cells], high[cells] = np.maximum(low[cells], least), np.minimum(high[cells], most)
     if quantity.operation is None:
         yield _narrowed_span(quantity, observer, low, high)
+        for other, ends in known.items() if quantity.cells else ():
+            if other.cells and _summand(other) == _summand(quantity):
+                yield from _from_tiles(observer.layout(quantity), observer.layout(other), ends)
         return
     yield observer.possible(quantity, low, high)
     if quantity.operation == "sum" and len(observer.layout(quantity).counts) == 1:
@@ -119,6 +124,16 @@ def _in_pieces(
     return total + float(left[left > 0] @ cells[left > 0])
 
 
+def _summand(quantity: Quantity) -> Node | None:
+    return quantity.measure.term.body if isinstance(quantity.measure.term, Fold) else None
+
+
+def _from_tiles(ours: Layout, theirs: Layout, ends: Range) -> Iterator[Range]:
+    tiles = ours.tiles_of(theirs)
+    if tiles is not None and tiles.size and tiles.all():
+        yield (tiles * ends[0]).min(), (tiles * ends[1]).max()
+
+
 def _from_sums(
     quantity: Quantity, other: Quantity, ends: Range, observer: Observer, low: Array, high: Array
 ) -> Iterator[Range]:
@@ -126,8 +141,7 @@ def _from_sums(
     if not ours.lengths or not theirs.lengths:
         return
     if quantity.operation == "sum":
-        if (tiles := ours.tiles_of(theirs)) is not None and tiles.all():
-            yield (tiles * ends[0]).min(), (tiles * ends[1]).max()
+        yield from _from_tiles(ours, theirs, ends)
         inside, sizes = ours.groups_within(theirs), ours.lengths
     elif quantity.operation == "x":
         inside, sizes = ours.cells_within(theirs), [1]

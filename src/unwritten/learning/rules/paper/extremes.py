@@ -93,9 +93,9 @@ class Observer:
     def possible(self, quantity: Quantity, low: Array, high: Array) -> tuple[float, float]:
         """The range of one of the paper's expressions, where cells lie in these intervals."""
         assert quantity.operation is not None
-        least, most = inf, -inf
+        least, most, split = inf, -inf, self.layout(quantity).split
         for cells in self.matrices(quantity):
-            lows, highs = over_intervals(quantity.operation, low[cells], high[cells])
+            lows, highs = over_intervals(quantity.operation, low[cells], high[cells], split)
             least, most = min(least, lows.min().item()), max(most, highs.max().item())
         return least, most
 
@@ -124,7 +124,9 @@ class Observer:
                 low = high = self.examples.values[cells, some].astype(float)
                 if unknown is not None:
                     low, high = _emptied(low, unknown[cells, some])
-                found.append(over_values(quantity.operation, low, high))
+                found.append(
+                    over_values(quantity.operation, low, high, self.layout(quantity).split)
+                )
             lows, highs = zip(*found, strict=True)
             yield np.concatenate(lows), np.concatenate(highs)
 
@@ -156,8 +158,7 @@ class Observer:
         if quantity.operation not in ON_PAIRS:
             ends = self._by_group(quantity) if quantity.operation else self.values(quantity)
             return sum(int(np.count_nonzero(lows < inf)) for lows, _ in ends)
-        known = [(~self.examples.open[cells]).sum(axis=0) for cells in self.matrices(quantity)]
-        return sum(int((n * (n - 1) // 2).sum()) for n in known)
+        return self.layout(quantity).pairs_among(~self.examples.open)
 
 
 def _emptied(values: Array, unknown: Array) -> tuple[Array, Array]:

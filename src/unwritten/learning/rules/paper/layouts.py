@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
-from math import comb
 
 import numpy as np
 
@@ -20,9 +19,10 @@ _MOST_PAIRS = 2_000_000
 class Layout:
     """Groups of cells. Those of one length form a matrix of (member, group)."""
 
-    def __init__(self, cells: Array, counts: Array, size: int) -> None:
+    def __init__(self, cells: Array, counts: Array, size: int, split: int = 0) -> None:
         """`cells` holds the groups end to end, and the instance has `size` cells."""
-        self.cells, self.counts, self.size = cells, counts, size
+        self.cells, self.counts, self.size, self.split = cells, counts, size, split
+        """With a split there is one group, and its pairs take a member from either side of that."""
         self.starts = np.cumsum(counts) - counts
         self.lengths: list[int] = [n for n in np.flatnonzero(np.bincount(counts)).tolist() if n]
         self.places = [np.flatnonzero(counts == n) for n in self.lengths]
@@ -44,7 +44,16 @@ class Layout:
 
     @cached_property
     def pairs(self) -> int:
-        return sum(comb(len(matrix), 2) * matrix.shape[1] for matrix in self.matrices)
+        return self.pairs_among(np.ones((self.size, 1), bool))
+
+    def pairs_among(self, known: Array) -> int:
+        """How many pairs have both cells marked, over all columns of the marks."""
+        if self.split:
+            return int(
+                known[self.cells[: self.split]].sum(0) @ known[self.cells[self.split :]].sum(0)
+            )
+        members = (known[matrix].sum(axis=0) for matrix in self.matrices)
+        return sum(int((n * (n - 1)).sum()) // 2 for n in members)
 
     @cached_property
     def _owners(self) -> Array:
@@ -78,9 +87,11 @@ class Layout:
 
     def pairs_within(self, other: Layout, *, in_order: bool) -> bool:
         """Whether every two cells that share a group here also share one there."""
+        if other.split:
+            return self.split == other.split and self._same(other)
         if self.groups_within(other, in_order=in_order):
             return True
-        if other._ranks is not None or max(self.pairs, other.pairs) > _MOST_PAIRS:
+        if other._ranks is not None or self.split or max(self.pairs, other.pairs) > _MOST_PAIRS:
             return False
         return bool(np.isin(self._codes(in_order), other._codes(in_order)).all())
 
@@ -121,10 +132,11 @@ def of_tuples(tuples: Tuples, scope: Scope) -> Layout:
     return Layout(cells.ravel(), np.full(inner.size, len(tuples.terms)), scope.instance.size)
 
 
-def of_variables(names: Iterable[str], scope: Scope) -> Layout:
-    """Some variables together, as one group."""
+def of_variables(names: Sequence[str], scope: Scope, *, across: bool = False) -> Layout:
+    """Some variables together, as one group. Pairs `across` take one cell from the first."""
+    split = scope.instance.named[names[0]].size if across else 0
     cells = np.concatenate([scope.instance.cells_of(name).ravel() for name in names])
-    return Layout(cells, np.array([len(cells)]), scope.instance.size)
+    return Layout(cells, np.array([len(cells)]), scope.instance.size, split)
 
 
 def _cells(term: Node, scope: Scope) -> Array:

@@ -36,7 +36,7 @@ class Quantity:
     measure: Measure
     operation: Operation | None = None
     cells: Cells | None = None
-    """For the paper's own expressions, what is computed and where. Others are evaluated."""
+    """For the paper's own expressions, what is computed and where. Other sums say only where."""
     distinct: Measure | None = None
     """For a distance between all pairs, the way to say that it is never 0."""
     labelled: bool = False
@@ -53,7 +53,7 @@ def first_order(survey: Survey, extra: Additions) -> Iterator[Quantity]:
         yield from _label_counts(variable, view)
     for family in _given_partitions(survey, extra):
         yield from _of_partition(survey, extra, family, given=True)
-    yield from _across_tensors(survey, extra)
+    yield from _across_tensors(survey, extra, listed=False)
 
 
 def propositional(survey: Survey, extra: Additions) -> Iterator[Quantity]:
@@ -70,7 +70,7 @@ def propositional(survey: Survey, extra: Additions) -> Iterator[Quantity]:
         yield from _label_counts(variable, view)
     for family in _given_partitions(survey, extra):
         yield from _of_groups(extra, family, given=True)
-    yield from _across_tensors(survey, extra)
+    yield from _across_tensors(survey, extra, listed=True)
 
 
 def _given_partitions(survey: Survey, extra: Additions) -> Iterator[Family]:
@@ -132,7 +132,7 @@ def _of_groups(
         cells = cells or partial(layouts.of_family, family)
         yield Quantity(expressions.total(family), "sum", cells, given=given)
         for made in _own(extra, picked(family, family.cut, 0, {})):
-            yield Quantity(expressions.total(made), given=given)
+            yield Quantity(expressions.total(made), cells=cells, given=given)
 
 
 def _of_tuples(
@@ -169,20 +169,24 @@ def _label_counts(variable: Variable, view: View) -> Iterator[Quantity]:
         flag = View(view.dims, Compare("==", view.term, Label(variable.name, text)), "flag")
         for cut in slices(view.dims):
             if cut.inner:
-                yield Quantity(expressions.total(on(flag, cut)))
+                cells = partial(layouts.of_family, on(view, cut))
+                yield Quantity(expressions.total(on(flag, cut)), cells=cells)
 
 
-def _across_tensors(survey: Survey, extra: Additions) -> Iterator[Quantity]:
+def _across_tensors(survey: Survey, extra: Additions, *, listed: bool) -> Iterator[Quantity]:
     """The whole of several tensors: the pairs that take a cell from each of two, and the sum."""
     views = {v.name: itself(survey, v) for v in survey.variables if not v.labels}
-    for one, other in combinations(views.values(), 2):
+    for names in combinations(views, 2):
+        one, other = (views[name] for name in names)
         renamed: dict[str, Node] = {d.index: Index(partner(survey, d.index)) for d in other.dims}
         loops = (
             *(dim.loop for dim in one.dims),
             *(replace(dim.loop, index=partner(survey, dim.index)) for dim in other.dims),
         )
         terms = one.term, substitute(other.term, renamed)
-        yield from _of_tuples(extra, Tuples(Cut(inner=loops), terms, "number", 1), given=False)
+        cells = None if listed else partial(layouts.of_variables, names, across=True)
+        pairs = Tuples(Cut(inner=loops), terms, "number", 1)
+        yield from _of_tuples(extra, pairs, cells, given=False)
     if len(views) > 1:
         totals = (
             expressions.folded(on(view, join(*map(whole, view.dims))), "sum")

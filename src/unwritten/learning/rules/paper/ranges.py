@@ -18,8 +18,15 @@ Operation: TypeAlias = Literal["x", "sum", "x + y", "y - x", "|y - x|"]
 ON_PAIRS: tuple[Operation, ...] = ("x + y", "y - x", "|y - x|")
 
 
-def over_intervals(operation: Operation, low: Array, high: Array) -> tuple[Array, Array]:
-    """The first axis runs over the members, and is reduced."""
+def over_intervals(
+    operation: Operation, low: Array, high: Array, split: int = 0
+) -> tuple[Array, Array]:
+    """The first axis runs over the members, and is reduced.
+
+    With a `split`, only pairs of a member before it and a member from there on count.
+    """
+    if split:
+        low, high = np.minimum.reduceat(low, [0, split]), np.maximum.reduceat(high, [0, split])
     match operation:
         case "x":
             return low.min(axis=0), high.max(axis=0)
@@ -40,11 +47,16 @@ def over_intervals(operation: Operation, low: Array, high: Array) -> tuple[Array
             assert_never(operation)
 
 
-def over_values(operation: Operation, low: Array, high: Array) -> tuple[Array, Array]:
+def over_values(
+    operation: Operation, low: Array, high: Array, split: int = 0
+) -> tuple[Array, Array]:
     """The same where every interval is a point or empty. Then both ends are exact."""
     if operation != "|y - x|":
-        return over_intervals(operation, low, high)
+        return over_intervals(operation, low, high, split)
     with np.errstate(invalid="ignore"):
         gaps = np.diff(np.sort(low, axis=0), axis=0)
+    if split:
+        gaps[~np.diff(np.argsort(low, axis=0) < split, axis=0)] = np.inf
     least = np.fmin.reduce(gaps, axis=0, initial=np.inf)
-    return least, np.where(least < np.inf, high.max(axis=0) - low.min(axis=0), -np.inf)
+    most = over_intervals(operation, low, high, split)[1] if split else high.max(0) - low.min(0)
+    return least, np.where(least < np.inf, most, -np.inf)
