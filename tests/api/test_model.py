@@ -61,6 +61,7 @@ def test_a_dataframe_is_a_sheet():
     rule = 'all(count(shift[n, d] == "N" for n in nurse) == 1 for d in day)'
     [violation] = unwritten.Model.blank(frame).add(rule).check(frame).violations
     assert [cell.name for cell in violation.cells] == ["Ann, Tue", "Bo, Tue"]
+    assert violation.where() == "Tue: 2, but must be 1: C2 (Ann) = N; C3 (Bo) = N"
 
 
 def test_a_check_is_true_if_all_is_valid_and_lists_its_verdicts(queens):

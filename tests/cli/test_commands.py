@@ -194,6 +194,12 @@ def test_evaluate_by_instance_and_by_fold(command):
     assert "part 2 of 2" in command("evaluate 8.json --folds 2").out
 
 
+def test_slow_trials_go_to_other_processes_with_the_same_result(command, monkeypatch):
+    here = command("evaluate 5.json --folds 3").out
+    monkeypatch.setattr("unwritten.cli.workers._WORTH_SECONDS", 0)
+    assert command("evaluate 5.json --folds 3").out == here
+
+
 def test_evaluate_against_a_model_of_the_users(command):
     Path("true.py").write_text(
         "import cpmpy as cp\n"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -82,8 +82,15 @@ class Violation(Result):
         return EXPECTATIONS[self.kind]
 
     def where(self, most: int | None = 8) -> str:
-        cells = shortened([str(cell) for cell in self.cells], most, "; ")
-        return ": ".join(part for part in (self.detail, cells) if part)
+        """The place in words. Cells in one line of a sheet name that line once."""
+        cells, line = self.cells, ""
+        if len(cells) > 1 and all(cell.address and len(cell.index) == 2 for cell in cells):
+            line = _in_common(cells)
+        if line:
+            names = (c.name.removeprefix(f"{line}, ").removesuffix(f", {line}") for c in cells)
+            cells = tuple(replace(c, name=name) for c, name in zip(cells, names, strict=True))
+        listed = shortened([str(cell) for cell in cells], most, "; ")
+        return ": ".join(part for part in (line, self.detail, listed) if part)
 
     def __str__(self) -> str:
         return f"{self.heading} {self.where()}".strip()

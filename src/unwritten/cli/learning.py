@@ -74,10 +74,12 @@ def read(files: tuple[str, ...], as_json: bool, **typed: Any) -> None:
 def evaluate(files: tuple[str, ...], against: str | None, as_json: bool, **typed: Any) -> None:
     """Learn on some instances, and report recall and rejection on the others."""
     from unwritten.api import evaluating
+    from unwritten.cli.workers import WherePays
 
     reference = None if against is None else _function_in(against)
     with console.progress("Evaluating") as progress:
-        keywords = options.given(typed)
+        # The user's function cannot be sent to another process.
+        keywords = options.given(typed) | {"executor": None if against else WherePays()}
         evaluation = evaluating.evaluate(files, against=reference, progress=progress, **keywords)
     console.report(evaluation, as_json)
     console.notes(evaluation.notes)

@@ -37,12 +37,12 @@ def read_object(path: FilePath) -> dict[str, msgspec.Raw]:
         raise InputError(f"{path} is nested too deeply.") from None
 
 
-def typed(value: Any, kind: type[T], where: str) -> T:
-    """JSON text, or plain data, as a value of the given type. 8.0 and "8" serve for 8."""
+def typed(value: Any, kind: type[T], where: str, strict: bool = False) -> T:
+    """JSON text, or plain data, as a value of the given type. Unless strict, 8.0 serves for 8."""
     try:
         if isinstance(value, msgspec.Raw):
-            return msgspec.json.decode(value, type=kind, strict=False)
-        return msgspec.convert(value, kind, strict=False)
+            return msgspec.json.decode(value, type=kind, strict=strict)
+        return msgspec.convert(value, kind, strict=strict)
     except msgspec.DecodeError as error:
         cause, _, path = str(error).replace("`", "").partition(" - at $")
         place = f"{where}, {path.lstrip('.')}" if path else where

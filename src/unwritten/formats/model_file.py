@@ -115,8 +115,8 @@ def read_model_file(path: FilePath) -> Theory:
             f"{source} is a model of format {version}, and this version of unwritten reads up to "
             f"format {FORMAT}. Upgrade unwritten to open it."
         )
-    file = typed({key: plain(value, source) for key, value in members.items()}, _File, source)
-    return _theory(file, source)
+    document = {key: plain(value, source) for key, value in members.items()}
+    return _theory(typed(document, _File, source, strict=True), source)
 
 
 def _theory(file: _File, source: str) -> Theory:
