@@ -23,7 +23,7 @@ def league_instance(
 ) -> Instance:
     symbol, table = signature.variables[0] if signature else _MATCH, league.table
     shape = len(league.rounds), len(league.teams), len(league.teams)
-    variable = Variable(symbol.name, shape, 0, 1, symbol.axes)
+    variable = Variable(symbol.name, shape, 0, 1, (*symbol.axes[:2], symbol.axes[1]))
     played, unknown = np.zeros(shape, np.int8), np.zeros(shape, bool)
     rows: dict[int, list[int]] = {}
     for match in league.matches:
