@@ -16,12 +16,19 @@ Extent: TypeAlias = Literal["one", "two", "stretch", "tail", "all"]
 """Which positions along an axis an edit touches."""
 
 
+FRESH = 3.0
+"""The keenness of an edit that gives a line new values, which no moving them about could."""
+
+_LUMPY = 0.0
+"""That of one that cannot be undone, and so would leave the foils more regular than chance."""
+
+
 class Edit(NamedTuple):
     apply: Callable[[Array], Array]
     wide: bool = False
     """Whether it moves whole lines or values, and so is often a mere symmetry."""
-    fresh: bool = False
-    """Whether it gives a line new values, which no amount of moving them about in it could."""
+    keenness: float = 1
+    """How much more often than others it is tried, if it gets through as often."""
 
 
 class Editor:
@@ -36,14 +43,14 @@ class Editor:
         axes = [axis for axis, n in enumerate(self.shape) if n > 1]
         cell, everything = self._throughout("one"), self._throughout("all")
         lines = [_but(cell, axis, "all") for axis in axes]
-        yield Edit(partial(self.assign, cell), fresh=True)
+        yield Edit(partial(self.assign, cell), keenness=FRESH)
         yield from self.moves()
         for axis, line in zip(axes, lines, strict=True):
             stretch = _but(cell, axis, "stretch")
             yield Edit(partial(self.copy, line if len(axes) > 1 else stretch))
             if len(axes) == 1:
-                yield Edit(partial(self.assign, stretch), fresh=True)
-                yield Edit(partial(self.relabel, stretch), fresh=True)
+                yield Edit(partial(self.assign, stretch), keenness=FRESH)
+                yield Edit(partial(self.relabel, stretch), keenness=FRESH)
             if len(axes) > 2:
                 yield Edit(partial(self.copy, _but(everything, axis, "one")))
         if len(axes) > 1:
@@ -77,7 +84,7 @@ class Editor:
                 if region.count("one") in (0, len(region) - 1) and self.shape[axis] > 2:
                     yield Edit(partial(self.move, self.shuffle, axis, region), wide)
                 if wide:
-                    yield Edit(partial(self.move, self.repeat, axis, region))
+                    yield Edit(partial(self.move, self.repeat, axis, region), keenness=_LUMPY)
                 for other in (k for k, extent in enumerate(region) if extent == "one"):
                     for extent in ("two", "stretch") if self.shape[other] > 2 else ():
                         yield Edit(partial(self.move, self.swap, axis, _but(region, other, extent)))
@@ -129,7 +136,10 @@ class Editor:
                 change = change * self._along(axis, (steps == a) * 1 - (steps == b))
             elif extent != "all":
                 change = change * self._along(axis, self._positions(axis, extent, count))
-        return np.asarray(np.minimum(np.maximum(tensor + change, low), high), tensor.dtype)
+        nudged = tensor + change
+        # Stopping short at the ends of the domain would pile values up there.
+        inside = ((nudged >= low) & (nudged <= high)).reshape(-1, count).all(axis=0)
+        return np.where(inside, nudged, tensor).astype(tensor.dtype, copy=False)
 
     def move(
         self, order: Callable[[int, int], Array], axis: int, region: Sequence[Extent], tensor: Array

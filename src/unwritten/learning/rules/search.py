@@ -7,12 +7,14 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from unwritten.data.instance import Instance
+from unwritten.evaluation.binding import bind
 from unwritten.language.nodes import Node
 from unwritten.language.printer import to_text
 from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate, as_measures
 from unwritten.learning.rules.carrying import pro_rata, share_of_cover
 from unwritten.learning.rules.definitions import definitions
+from unwritten.learning.rules.discovery import discoveries, with_groups
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.full import full_measures
 from unwritten.learning.rules.grammar.survey import Survey
@@ -39,10 +41,13 @@ class Search:
         self, instances: Sequence[Instance], grammar: Additions, options: RuleOptions
     ) -> None:
         self.options, self.rng = options, np.random.default_rng(options.seed)
+        if options.keep and options.keep.groups:
+            instances = [bind(options.keep, instance) for instance in instances]
         self.signature = signature_of(instances)
         self.survey = survey = Survey(instances)
         self.samples = [Sample(i, _lines(survey, i), self.rng) for i in instances]
-        self.bounds = Bounds(survey, self.samples, Tolerance(self.samples, options.tolerate))
+        tolerance = Tolerance(self.samples, options.tolerate)
+        self.bounds = Bounds(survey, self.samples, tolerance, options.bounds == "numeric")
         self.measures = full_measures(survey, grammar)
         self.earlier = earlier = options.keep or Theory(self.signature)
         self.settled = self._stated(r.formula for r in earlier.rules if r.status != "learned")
@@ -92,9 +97,12 @@ class Search:
         usual = habits(trial, self.measures, selection.possible_limits)
         usual = [habit for habit in usual if habit.formula not in self.earlier.dropped]
         settled = (rule for rule in self.earlier.rules if rule.status != "learned")
+        found = discoveries(trial, self.options.seed)
+        groups = self.earlier.groups | {one.name: one.groups for one in found}
         return Theory(
-            self.signature,
-            (*settled, *merged(rules)),
+            with_groups(self.signature, groups, self.survey.first),
+            (*settled, *merged(rules), *(one.rule for one in found)),
+            groups=groups,
             habits=tuple(usual),
             doubts=self._doubts(),
             dropped=self.earlier.dropped,

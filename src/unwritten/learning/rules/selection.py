@@ -14,7 +14,7 @@ from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.evidence import pile_up
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.naming import named_well
-from unwritten.learning.rules.supplied import limits
+from unwritten.learning.rules.supplied import is_within_reach, limits
 from unwritten.learning.rules.tidy import tidied
 from unwritten.learning.rules.tolerance import PLAIN, exceptions_in_all
 from unwritten.learning.rules.trial import Trial, Weighed
@@ -29,6 +29,7 @@ _CLOSE = 0.3
 """Evidence of this share of the price may grow enough on a longer walk."""
 
 _LEAVES_ROOM = 4.6
+_SIMPLE = 7.0
 _AMPLE = 400
 _MOST_RIVALS = 12
 _ROUNDS = 3
@@ -66,6 +67,24 @@ class Selection:
                 pass
             if not self._retest():
                 break
+        self._close_other_sides()
+
+    def _close_other_sides(self) -> None:
+        """A number that was supplied, is unused, and fits the open side of a rule belongs there."""
+        bounds = self.trial.bounds
+        for rule in [*self.kept]:
+            sides = {other.relation for other in self.kept if other.measure == rule.measure}
+            for candidate in bounds.candidates(rule.measure) if sides < {"<=", ">="} else ():
+                side, unused = candidate.relation, candidate.given in self.trial.prices.unused
+                if unused and side in {"<=", ">="} - sides and is_within_reach(candidate):
+                    weighed = self.trial.weigh(candidate)
+                    if (
+                        weighed.allowed
+                        and not self._is_refused(candidate)
+                        and self._holds(candidate)
+                    ):
+                        self._keep(replace(weighed, price=min(weighed.price, weighed.bits)))
+                        break
 
     def _explain_columns(self, measures: Sequence[Measure]) -> None:
         """Each column of a side table limits one thing, and each thing has one limit a side."""
@@ -202,6 +221,14 @@ class Selection:
             weighed = trial.weigh(rule)
             if weighed.bits > _BEYOND_DOUBT * max(weighed.price, rule.length / 2):
                 break
+        if (
+            not weighed.pays
+            and weighed.chance
+            and rule.length <= _SIMPLE
+            and _is_sure(self.kept[rule])
+        ):
+            # The others do not imply it, and it is the chains that are slow.
+            weighed = replace(self.kept[rule], chance=weighed.chance)
         if not weighed.pays and consulting.is_possible(trial):
             weighed = max(weighed, consulting.with_solver_foils(trial).weigh(rule), key=_gain)
             if not weighed.pays and _is_sure(self.kept[rule]):

@@ -16,6 +16,7 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.language.nodes import Param, Relation
 from unwritten.learning.rules.bounds import Bounds
+from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.naming import agreement
 from unwritten.learning.rules.sample import Reading
@@ -45,6 +46,16 @@ def limits(bounds: Bounds, measures: Sequence[Measure]) -> list[Limit]:
         for limit in _limits_on(bounds, measure)
     ]
     return sorted(found, key=lambda limit: -limit.gain)
+
+
+def is_within_reach(candidate: Candidate) -> bool:
+    """Whether the bound can be broken at all, and the examples come near it."""
+    sign, near = (1 if candidate.relation == "<=" else -1), False
+    for reading, limit in zip(candidate.readings, candidate.limits, strict=True):
+        if reading.places and np.any(sign * limit < sign * reading.span[sign > 0]):
+            gap = (sign * np.subtract(limit, reading.values, dtype=float)).min()
+            near |= gap <= max(1, np.ptp(reading.values.astype(float)) / 2)
+    return near
 
 
 def _limits_on(bounds: Bounds, measure: Measure) -> Iterator[Limit]:

@@ -19,7 +19,7 @@ from unwritten.language.nodes import Arithmetic, Compare, Var
 from unwritten.language.trees import is_fixed
 from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.definitions import Definition
-from unwritten.learning.rules.edits import Edit, Editor, Extent
+from unwritten.learning.rules.edits import FRESH, Edit, Editor, Extent
 from unwritten.learning.rules.sample import Sample, distances
 
 _COMPARED = 32
@@ -31,7 +31,7 @@ class Move(NamedTuple):
     propose: Callable[[Array], tuple[Array, Array | None]]
     """New assignments and, for edits by line, the line that each stands or falls with."""
     wide: bool = False
-    fresh: bool = False
+    keenness: float = 1
 
 
 class Test(NamedTuple):
@@ -69,7 +69,7 @@ class Walk:
         fresh = self.starts.copy()
         for name, editor in self.editors.items():
             self._tensor(fresh, name)[...] = editor.random(*editor.shape, self.count)
-        self.foils = Batch(self._completed(fresh, self.starts))
+        self.foils = self._random = Batch(self._completed(fresh, self.starts))
         self._objectives = [
             limit for d in definitions if (limit := d.optimised(k, self.foils.values)) is not None
         ]
@@ -103,8 +103,9 @@ class Walk:
 
     def advance(self, steps: int) -> None:
         """Try each kind of edit once, and from then on mostly those that get through."""
-        if not self.tests and self.steps == 0 and not self._tried.any():
-            self.steps = steps
+        if not self.tests and not self._objectives and self.foils is self._random:
+            self.steps += max(steps, 0)
+            return
         values = self.foils.values
         while steps > 0 and self.moves:
             order = np.flatnonzero(self._tried == 0)
@@ -112,7 +113,9 @@ class Walk:
                 order = self.rng.permutation(order)
             else:
                 rates = np.sqrt(self._taken / self._tried)
-                odds = 0.04 + rates * [0.25 if m.wide else 3 if m.fresh else 1 for m in self.moves]
+                odds = 0.04 + rates * [
+                    move.keenness * (0.25 if move.wide else 1) for move in self.moves
+                ]
                 order = self.rng.choice(len(odds), min(steps, 16), p=odds / odds.sum())
             for number in order[:steps].tolist():
                 proposed, partners = self.moves[number].propose(values)
@@ -254,11 +257,11 @@ class Walk:
     def _moves(self) -> Iterator[Move]:
         for name, editor in self.editors.items():
             yield from (
-                Move(partial(self._edited, e, [name]), e.wide, e.fresh) for e in editor.edits()
+                Move(partial(self._edited, e, [name]), e.wide, e.keenness) for e in editor.edits()
             )
             alike = [other for other, e in self.editors.items() if e.shape == editor.shape]
             for edit in editor.moves() if len(alike) > 1 and name == alike[0] else ():
-                yield Move(partial(self._edited, edit, alike), edit.wide)
+                yield Move(partial(self._edited, edit, alike), edit.wide, edit.keenness)
 
     def _edited(self, edit: Edit, names: list[str], values: Array) -> tuple[Array, None]:
         values, state = values.copy(), self.rng.bit_generator.state if len(names) > 1 else None
@@ -277,9 +280,11 @@ class Walk:
         examples = np.moveaxis(whole.examples, lines.axis, 1)
         editor = Editor(whole.variable, examples.reshape(len(examples), -1), self.rng)
         for edit in editor.edits():
-            yield Move(partial(self._edited_by_line, edit), fresh=edit.fresh)
+            yield Move(partial(self._edited_by_line, edit), keenness=edit.keenness)
         extents: tuple[Extent, ...] = ("one", "two", "stretch", "tail")
-        yield from (Move(partial(self._traded, editor, extent), fresh=True) for extent in extents)
+        yield from (
+            Move(partial(self._traded, editor, extent), keenness=FRESH) for extent in extents
+        )
 
     def _edited_by_line(self, edit: Edit, values: Array) -> tuple[Array, Array]:
         values = values.copy()

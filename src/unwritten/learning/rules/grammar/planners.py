@@ -19,7 +19,7 @@ from unwritten.learning.rules.grammar.views import at_rest, itself
 _ALL_SHIFTS = 2.5
 """Cover is set shift by shift, and the total follows."""
 
-_OF_PAIRS = 4.0
+_OF_PAIRS = 5.0
 """Planners count duties. They seldom count pairs of days or of people."""
 
 _DEAREST = 11.0

@@ -67,7 +67,8 @@ def sequences(survey: Survey, family: Family) -> Iterator[Tuples]:
     longest = max((max(s.dim.lengths) for s in family.slots if s.at == at), default=0)
     distances: dict[Node, float] = {Const(d): 3 + d / 4 for d in (2, 3, WEEK) if d + 1 < longest}
     distances |= {Param(name): 3 for name in survey.scalars if survey.small(name, 1, longest - 1)}
-    distances[Arithmetic("//", length, Const(2))] = 4
+    if not survey.calendars:
+        distances[Arithmetic("//", length, Const(2))] = 4
     for distance, cost in distances.items():
         yield spaced(family, cost, distance)
     yield picked(family, cut, 4, {}, {loop.index: minus(minus(length, 1), at)})
