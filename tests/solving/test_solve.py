@@ -154,6 +154,12 @@ def test_a_model_past_the_limit_is_refused_before_it_is_written_out(monkeypatch)
             method(instance)
 
 
+def test_numbers_too_large_for_the_solver_are_refused():
+    instance = numbers((2000,), -(2**52), 2**52)
+    with pytest.raises(TooLargeError, match="Narrow the domains"):
+        model_of(instance, "all(x[i] < x[i + 1] for i in range(1999))").solve(instance)
+
+
 @pytest.mark.parametrize("fixed", [0, 6])
 def test_a_league_with_few_breaks(fixed):
     teams, half = 12, 11

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from itertools import islice
+from threading import Lock
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from ortools.sat.python import cp_model_helper as sat
@@ -14,6 +15,7 @@ from unwritten.solving.sat.flat import Assignment, Constraint, Part
 
 Verdict: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
 
+_LINES_AT_ONCE = 20_000
 _SECONDS_AN_EFFORT = 30
 """Ten times the usual. It ends a search whose work the deterministic clock overlooks."""
 
@@ -50,14 +52,14 @@ class Halt:
     """Stops searches from another thread. A search in another process runs out its effort."""
 
     def __init__(self) -> None:
-        self._called = False
+        self.called = False
         self._stops: list[Callable[[], object]] = []
 
     def __reduce__(self) -> tuple[type[Halt], tuple[()]]:
         return Halt, ()
 
     def __call__(self) -> None:
-        self._called = True
+        self.called = True
         for stop in [*self._stops]:
             stop()
 
@@ -66,7 +68,7 @@ class Halt:
         """While a search runs: how to stop it."""
         self._stops.append(stop)
         try:
-            if self._called:
+            if self.called:
                 stop()
             yield
         finally:
@@ -86,29 +88,25 @@ class CpSat:
     """The default engine."""
 
     def __init__(self, part: Part) -> None:
-        self.part = part
+        self.part, self._model = part, sat.CpModelProto()
+        self._lines, self._loading, self._refused = _lines(part), Lock(), False
 
     def __reduce__(self) -> tuple[type[CpSat], tuple[Part]]:
         return CpSat, (self.part,)
 
-    @cached_property
-    def _model(self) -> sat.CpModelProto:
-        # Parsing text is several times as fast as filling the message field by field from Python.
-        names = {}
-        for position, variable in enumerate(self.part.domains):
-            names[variable], names[~variable] = str(position), str(~position)
-        declared = {d: f"variables{{domain:[{_listed(d)}]}}" for d in {*self.part.domains.values()}}
-        lines = [declared[domain] for domain in self.part.domains.values()]
-        lines += [_text(constraint, names.__getitem__) for constraint in self.part.constraints]
-        if objective := self.part.objective:
-            variables = ",".join(map(names.__getitem__, objective))
-            lines.append(f"objective{{vars:[{variables}]coeffs:[{_listed(objective.values())}]}}")
-        model = sat.CpModelProto()
-        if not model.parse_text_format("\n".join(lines)):
+    def _load(self, halt: Halt) -> bool:
+        """Go on filling in the model, which may take seconds. Says whether it is whole."""
+        with self._loading:
+            # Parsing text is several times as fast as setting field after field from Python.
+            while not halt.called and (lines := [*islice(self._lines, _LINES_AT_ONCE)]):
+                self._refused |= not self._model.merge_text_format("\n".join(lines))
+        if self._refused:
             raise _too_large()
-        return model
+        return not halt.called
 
     def run(self, attempt: Attempt, seed: int, seconds: float, halt: Halt) -> Found:
+        if not self._load(halt):
+            return Found("unknown", {})
         model, hint = sat.CpModelProto(), attempt.hint or {}
         model.copy_from(self._model)
         if attempt.most is not None:
@@ -152,6 +150,20 @@ def _too_large() -> TooLargeError:
 
 def _listed(numbers: Iterable[int]) -> str:
     return ",".join(map(str, numbers))
+
+
+def _lines(part: Part) -> Iterator[str]:
+    """A part in the text format of CP-SAT's model."""
+    names = {}
+    declared = {d: f"variables{{domain:[{_listed(d)}]}}" for d in {*part.domains.values()}}
+    for position, (variable, domain) in enumerate(part.domains.items()):
+        names[variable], names[~variable] = str(position), str(~position)
+        yield declared[domain]
+    for constraint in part.constraints:
+        yield _text(constraint, names.__getitem__)
+    if objective := part.objective:
+        variables = ",".join(map(names.__getitem__, objective))
+        yield f"objective{{vars:[{variables}]coeffs:[{_listed(objective.values())}]}}"
 
 
 def _text(constraint: Constraint, name: Callable[[int], str]) -> str:
