@@ -8,8 +8,19 @@ from typing import ClassVar, NamedTuple
 from msgspec.structs import replace
 
 from unwritten.errors import InputError, UnwrittenError
-from unwritten.language.build import ZERO, minus, plus
-from unwritten.language.nodes import Compare, Fold, Index, Loop, Node, Var
+from unwritten.language.build import ZERO, minus, over_values, plus
+from unwritten.language.nodes import (
+    Arithmetic,
+    Compare,
+    Const,
+    Fold,
+    Index,
+    Loop,
+    Node,
+    Param,
+    Size,
+    Var,
+)
 from unwritten.language.parser import parse_formula, parse_term
 from unwritten.language.signature import Signature, Symbol
 from unwritten.language.trees import is_fixed, is_formula, rebuild, substitute, symbols_in
@@ -75,11 +86,22 @@ class Partition(_Template):
         key, any_key = (
             self.filled(tuple(Index(loop.index) for loop in loops)) for loops in (members, others)
         )
-        least, most = Fold("min", any_key, others), Fold("max", any_key, others)
-        loop = Loop(survey.index("class", "ckwu"), least, plus(most, 1))
+        loop = _through(survey.index("class", "ckwu"), any_key, others)
         used = Fold("any", Compare("==", any_key, Index(loop.index)), others)
         same = Compare("==", key, Index(loop.index))
         yield Cut((loop,), members, _COST, "groups", where=(used,), only=(same,))
+
+
+def _through(index: str, key: Node, cells: tuple[Loop, ...]) -> Loop:
+    """A loop that reaches every value of the key, as plainly as its form allows."""
+    match key:
+        case Param(name):
+            return over_values(index, name)
+        case Arithmetic("%", _, modulus) if isinstance(modulus, Size) or (
+            isinstance(modulus, Const) and modulus.value > 0
+        ):
+            return Loop(index, ZERO, modulus)
+    return Loop(index, Fold("min", key, cells), plus(Fold("max", key, cells), 1))
 
 
 class Sequence(_Template):

@@ -103,8 +103,8 @@ def _narrowed_span(quantity: Quantity, observer: Observer, low: Array, high: Arr
     instance, measure, variables = observer.instance, quantity.measure, []
     for variable in instance.variables:
         cells, number = instance.cells_of(variable.name), type(variable.low)
-        ends = {"low": number(low[cells].min()), "high": number(high[cells].max())}
-        variables.append(replace(variable, **ends))  # type: ignore[arg-type]
+        least, most = number(low[cells].min()), number(high[cells].max())
+        variables.append(replace(variable, low=least, high=most))
     scope = Scope(replace(instance, variables=tuple(variables)))
     return span(measure.term, scope.enter(measure.loops, measure.guard).inner)
 

@@ -107,8 +107,8 @@ class _Hull:
             trivial = (bounds.limits >= possible[sign]).all(axis=0) | (tests == 0)
             entailed = (bounds.limits >= implied[sign]).all(axis=0) & ~trivial
             holding[sign] = np.where(trivial, inf, bounds.limits)
-            for fate, flags in (("trivial", trivial), ("entailed", entailed)):
-                self.tally.count(fate, int(flags.sum()), int(flags.sum()))  # type: ignore[arg-type]
+            self.tally.count("trivial", int(trivial.sum()))
+            self.tally.count("entailed", int(entailed.sum()))
             for place in np.flatnonzero(~trivial & ~entailed).tolist():
                 at = {name: Const(row[place].item()) for name, row in scopes[0].indices.items()}
                 number = bounds.features[place]
@@ -119,7 +119,7 @@ class _Hull:
                     holding[sign][:, place] = inf
                 elif claim not in self.settled.kept:
                     claims.setdefault(place, []).append(claim)
-                self.tally.count("dropped" if claim in self.settled.dropped else "kept", 1, 1)
+                self.tally.count("dropped" if claim in self.settled.dropped else "kept", 1)
         self._remember(quantity, holding)
         for place in sorted(claims):
             yield from merged(Rule(claim, Evidence(int(tests[place]))) for claim in claims[place])

@@ -22,10 +22,10 @@ class Tally:
         self._local: Counter[Fate] = Counter()
         self._skipped: list[tuple[Measure, UnwrittenError]] = []
 
-    def count(self, fate: Fate, bounds: int, local: int) -> None:
+    def count(self, fate: Fate, bounds: int, local: int | None = None) -> None:
         """`local` is how many bounds on particular cells they stand for, in all instances."""
         self._bounds[fate] += bounds
-        self._local[fate] += local
+        self._local[fate] += bounds if local is None else local
 
     def skip(self, measure: Measure, error: UnwrittenError) -> None:
         self._skipped.append((measure, error))
