@@ -32,6 +32,7 @@ def contents():
         ("", "is empty"),
         ("[1]", "one JSON object"),
         (X | {"solutions": [GOOD, [[1, 2], [3]]]}, "solutions[1].x[1] is a list of 1"),
+        ({"solutions": [[["a", "b"], ["a", "b"], ["c"]]]}, "solutions[0].x[2] is a list of 1"),
         (X | {"solutions": [GOOD, [1, 2]]}, "solutions[1].x has the shape [2], but [2, 2]"),
         (X | {"solutions": [{"y": GOOD}]}, "solutions[0] lacks the variable x"),
         (X | {"solutions": [GOOD, [[1, 2], [3, 9]]]}, "solution 2: x[1, 1] is 9"),

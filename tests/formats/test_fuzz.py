@@ -162,7 +162,7 @@ def test_instance_files(document, tmp_path):
         found = unwritten.read(path)
         assert str(found) and found.to_dict()
         assert str(model.check(path))
-        if random.random() < 0.02:
-            unwritten.learn(path).solve(path, time_limit=1).to_dict()
+        if random.random() < 0.1:
+            unwritten.learn(path, grammar="paper").solve(path, time_limit=1).to_dict()
 
     survives(use, (damaged_json(random, json.dumps(document)) for _ in range(400 * ROUNDS)))

@@ -22,14 +22,17 @@ _BATCH = 512
 def to_array(nested: Any, where: str) -> Array:
     """Numbers as a numeric array; text, or a mixture with `None`, as an array of objects."""
     try:
-        array = np.asarray(nested)
+        array = np.asarray(nested, object if _starts_with_text(nested) else None)
     except (ValueError, OverflowError):
         raise InputError(f"{where}{_raggedness(nested)}.") from None
     if array.dtype.kind not in "biuf":
-        array = np.array(nested, dtype=object)
-        for value in array.ravel():
+        array = array if array.dtype == object else np.array(nested, dtype=object)
+        values = array.ravel().tolist()
+        for value in values if {*map(type, values)} - {str, type(None)} else ():
             if isinstance(value, int):
                 _require_exact(value, where)
+            elif isinstance(value, list | tuple | np.ndarray):
+                raise InputError(f"{where}{_raggedness(nested)}.")
             elif not (value is None or isinstance(value, str | float | np.number | np.bool_)):
                 raise InputError(f"{where} holds {value!r:.40}, which is no number or label.")
     elif array.dtype.kind == "f":
@@ -39,6 +42,13 @@ def to_array(nested: Any, where: str) -> Array:
         _require_exact(max(low, high, key=abs), where)
         array = array.astype(dtype_for(low, high), copy=False)
     return array
+
+
+def _starts_with_text(nested: Any) -> bool:
+    """Left to itself, NumPy would first copy all texts at the width of the longest."""
+    while isinstance(nested, list | tuple) and nested:
+        nested = nested[0]
+    return isinstance(nested, str)
 
 
 def _require_exact(number: int, where: str) -> None:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ def _listed(variable: Variable, values: tuple[str | int | bool, ...], where: str
 def _labels(written: list[Array], known: Symbol | None) -> tuple[str, ...] | None:
     if known and not known.noun:
         return known.labels
-    values = {v for array in written if array.dtype == object for v in array.ravel().tolist()}
+    values = set[Any]().union(*(a.ravel().tolist() for a in written if a.dtype == object))
     values = {value for value in values if not _is_open(value)}
     if not known and not any(math.isnan(number_of(value)) for value in values):
         return None
@@ -141,13 +142,10 @@ def _is_real(
 def stored(variable: Variable, written: Array) -> tuple[Array, Array, Array]:
     """Values that lie in the domain, where the written ones are open, and where they stray."""
     low, high = variable.cell_domains or (variable.low, variable.high)
-    if written.dtype == object:
-        blank = np.frompyfunc(_is_open, 1, 1)(written).astype(bool)
-    else:
-        blank = written != written
+    blank = _mapped(_is_open, written, bool) if written.dtype == object else written != written
     if variable.labels:
         codes = {label: k for k, label in enumerate(variable.labels)}
-        values = np.frompyfunc(lambda v: codes.get(label_of(v), -1), 1, 1)(written).astype(int)
+        values = _mapped(lambda value: codes.get(label_of(value), -1), written, np.int32)
     else:
         values = _numbers(written)
     inside = (values >= low) & (values <= high)
@@ -158,9 +156,15 @@ def stored(variable: Variable, written: Array) -> tuple[Array, Array, Array]:
     return values, blank, ~(inside | blank)
 
 
+def _mapped(function: Callable[[Any], Any], written: Array, dtype: type) -> Array:
+    """A function of each value. Most values come many times, and are worked out once."""
+    results = map(lru_cache(None, typed=True)(function), written.ravel().tolist())
+    return np.fromiter(results, dtype, written.size).reshape(written.shape)
+
+
 def _numbers(written: Array) -> Array:
     if written.dtype == object:
-        written = np.frompyfunc(number_of, 1, 1)(written).astype(np.float64)
+        written = _mapped(number_of, written, np.float64)
     return np.where(np.isinf(written), np.nan, written) if written.dtype.kind == "f" else written
 
 
