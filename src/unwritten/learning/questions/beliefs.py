@@ -21,7 +21,11 @@ _BEYOND_DOUBT = 16.0
 _CHEAPEST = 0.5
 """In bits. Even a likely rule is not promoted for nothing."""
 
-_LIKELIEST, _HABIT = 3.0, -5.0
+_LIKELIEST = 3.0
+"""The log odds of a doubtful rule at most."""
+
+_HABIT = 6.0
+"""The price of a habit as a rule."""
 
 
 class Beliefs:
@@ -41,7 +45,7 @@ class Beliefs:
         self._widened: set[Node] = set()
         for rule in filter(is_doubtful, theory.rules):
             self._doubt(rule, float(np.clip(_gain(rule, 0), 0, _LIKELIEST)))
-        self.offer(Hypothesis(r.formula, -_gain(r, _HABIT), 0) for r in theory.habits)
+        self.offer(Hypothesis(r.formula, _HABIT, 0) for r in theory.habits)
         self.offer(Hypothesis(r.formula, -np.clip(_gain(r, 0), -4, 0), 0) for r in theory.doubts)
 
     def _doubt(self, rule: Rule, gain: float) -> None:

@@ -29,7 +29,7 @@ from unwritten.learning.rules.tolerance import Tolerance, exceptions_in_all
 
 _DEAREST = 18.0
 _MOST = 2500
-_LOOSER = 1.5
+_LOOSER = 3.5
 """The bits that it costs to move a bound so that an answer fits."""
 
 

@@ -23,7 +23,7 @@ from unwritten.learning.questions.proposals import Proposals
 from unwritten.solving.drafts import Draft, entered, examples_of, given_of
 from unwritten.theory import Theory
 
-_ABOUT_A_RULE, _ABOUT_THE_REST = 0.2, 0.04
+_ABOUT_A_RULE, _ABOUT_THE_REST = 0.2, 0.035
 """A question must be expected to tell this many bits."""
 
 _BOLD = 1.0
@@ -35,8 +35,9 @@ _AT_MOST = 0.3
 _CELLS_A_HALVING = 60
 """A question with this many changed cells must tell twice as much."""
 
-_PATIENCE = 12
-"""So many refusals running mean a rule that the grammar lacks, which guesses would only imitate."""
+_PATIENCE, _RELIEF = 14, 3
+"""Each no adds one to the unease, and each yes takes some away. If nearly all is refused, the
+reason is out of reach, and promoted rules would only imitate it."""
 
 _EFFORT, _QUICK = 2.0, 0.1
 _RIVALS, _RUNNERS_UP, _AT_ONCE = 4, 36, 6
@@ -63,8 +64,8 @@ class Inquiry:
         """Rules with nothing left to ask, each with the refusals that it alone explained then."""
         self._confirmed: set[Node] = set()
         self._vouched: set[Node] = set()
-        """The rules at the last yes."""
-        self._refused_running = 0
+        """The rules at the last yes that left no unease."""
+        self._unease = 0
         self._implied: dict[Node, frozenset[Node]] = {}
         frame, draft = given_of(instance), next(examples_of(instance), None)
         if draft is not None:
@@ -107,12 +108,14 @@ class Inquiry:
         beliefs = self.beliefs
         if acceptable:
             beliefs.accept(probe.values)
-            self._vouched, self._refused_running = set(beliefs.rules), 0
+            self._unease = max(0, self._unease - _RELIEF)
+            if not self._unease:
+                self._vouched = set(beliefs.rules)
         else:
             learned = probe.formula in beliefs.rules and probe.formula not in beliefs.promoted
-            self._refused_running += not learned
+            self._unease += not learned
             beliefs.refuse(probe.values)
-        if self._refused_running >= _PATIENCE:
+        if self._unease >= _PATIENCE:
             beliefs.withdraw((beliefs.promoted & beliefs.rules.keys()) - self._vouched)
 
     def skip(self, probe: Probe) -> None:
@@ -124,7 +127,7 @@ class Inquiry:
 
     def next(self) -> Probe | None:
         """None once nothing worth a question is left."""
-        if self._refused_running >= _PATIENCE:
+        if self._unease >= _PATIENCE:
             return None
         self._survey()
         probe = None
@@ -270,14 +273,16 @@ class Inquiry:
         else:
             # Where a no is nearly certain, it still says that a rule is missing.
             told = np.maximum(told, other_reason / 2)
-        worthy = told > (_ABOUT_THE_REST if own is None else _ABOUT_A_RULE)
-        if own is not None and not certain:
-            worthy = broken[own]
-        if not worthy.any():
-            return None
         bases = [self._base(column[:, None]) for column in values.T]
         changed = np.count_nonzero(values != np.array(bases).T, axis=0)
-        k = int(np.where(worthy, told / (1 + changed / _CELLS_A_HALVING), -1).argmax())
+        worth = told / (1 + changed / _CELLS_A_HALVING)
+        if own is None:
+            worthy = worth > _ABOUT_THE_REST
+        else:
+            worthy = told > _ABOUT_A_RULE if certain else broken[own]
+        if not worthy.any():
+            return None
+        k = int(np.where(worthy, worth, -1).argmax())
         about = (
             own
             if own is not None and broken[own, k]

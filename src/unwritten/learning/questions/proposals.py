@@ -45,9 +45,7 @@ class Proposals:
         rungs = []
         for step in range(_RUNGS[-1]):
             # Wide edits are mostly symmetries, which change much and teach little.
-            odds = np.sqrt(taken / tried) * [
-                0.2 if e.wide else 2 if e.fresh else 1 for _, e in edits
-            ]
+            odds = np.sqrt(taken / tried) * [0.2 if e.wide else e.keenness for _, e in edits]
             for k in rng.choice(len(edits), _EDITS_A_ROUND, p=odds / odds.sum()).tolist():
                 (cells, edit), proposed = edits[k], values.copy()
                 proposed[cells] = edit.apply(values[cells])
