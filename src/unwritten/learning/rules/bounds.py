@@ -164,6 +164,8 @@ class _Fit:
         constant = sign * (rounded_outward(most, self.slack) if self.slack else most)
         if (extra := missed(limits := (constant,) * len(self.readings))) is not None:
             yield Offer(Const(constant), limits, constant_cost(constant) + extra)
+        if self.dtype.kind == "i" and all(r.span[1] - r.span[0] <= 1 for r in self.readings):
+            return
         for feature in self.features.simple:
             over = max(peak - sign * feature.values[k] for k, peak in peaks.items())
             if over <= self.slack and feature.given:
@@ -172,7 +174,9 @@ class _Fit:
                 yield Offer(feature.node, feature.values, feature.cost + extra)
             if over and not self.slack and (feature.varies or abs(over) == 1):
                 limits = tuple(value + sign * over for value in feature.values)
-                if (extra := missed(limits)) is not None:
+                # One instance alone says nothing about how a bound depends on a feature.
+                telling = sum(sign * limits[k] < ceilings[k] for k in peaks) >= min(2, len(peaks))
+                if telling and (extra := missed(limits)) is not None:
                     cost = feature.cost + constant_cost(over) + 2 * extra
                     yield Offer(plus(feature.node, sign * over), limits, cost, fitted=True)
         if not self.slack and max(map(abs, peaks.values())) > 1:

@@ -30,6 +30,7 @@ _CLOSE = 0.3
 
 _LEAVES_ROOM = 4.6
 _SIMPLE = 7.0
+_SIMPLE = 7.0
 _AMPLE = 400
 _MOST_RIVALS = 12
 _ROUNDS = 3
@@ -227,6 +228,9 @@ class Selection:
             and rule.length <= _SIMPLE
             and _is_sure(self.kept[rule])
         ):
+            # The others do not imply it, and it is the chains that are slow.
+            weighed = replace(self.kept[rule], chance=weighed.chance)
+        if not weighed.pays and weighed.chance and rule.length <= _SIMPLE and _is_sure(self.kept[rule]):
             # The others do not imply it, and it is the chains that are slow.
             weighed = replace(self.kept[rule], chance=weighed.chance)
         if not weighed.pays and consulting.is_possible(trial):

@@ -194,9 +194,11 @@ class Survey:
         for column, entries in self.tables[rows].items():
             filled = [(v, n) for v, n in zip(entries, target.lengths, strict=True) if v.size]
             # Indices spread over their axis; small amounts merely happen to fit inside it.
-            reach = [(values.max() + 1) / n for values, n in filled]
+            assert isinstance(column, Param)
+            tables = zip(self.entries(column.name), target.lengths, strict=True)
+            reach = [(values.max() + 1) / n for values, n in tables if values.size]
             variety = [len(np.unique(values)) / min(n, len(values)) for values, n in filled]
-            spread = filled and np.mean(reach) > 0.6 and np.mean(variety) > 0.4
+            spread = filled and np.mean(reach) > 0.5 and np.mean(variety) > 0.4
             for base in (0, 1) if spread else ():
                 if all(values.min() >= base and values.max() < n + base for values, n in filled):
                     found.append((column, minus(column, base)))
