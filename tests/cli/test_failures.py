@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import unwritten
+from unwritten import limits
 from unwritten.cli import console
 
 pytestmark = pytest.mark.usefixtures("queens")
@@ -161,24 +162,32 @@ def sized(size):
 
 
 PAST_LIMITS = {
-    "cells": ("solve model.json big.json", lambda: sized(10**9), "5,000,000 cells"),
+    "cells": (
+        "solve model.json big.json",
+        lambda: sized(10**9),
+        f"{limits.INSTANCE_CELLS:,} cells",
+    ),
     "nesting": ("read big.json", lambda: '{"solutions": ' + "[" * 10**6, "nested too deeply"),
-    "rule length": ("show big.json", lambda: with_rule("1 + " * 10**6), "100,000 characters"),
+    "rule length": (
+        "show big.json",
+        lambda: with_rule("1 + " * 10**6),
+        f"{limits.RULE_CHARACTERS:,} char",
+    ),
     "rule depth": ("show big.json", lambda: with_rule("-" * 9000 + "1"), "nested more than"),
     "loop": (
         "check big.json 5.json",
         lambda: with_rule("all(queen[0] + a != b for a in range(99999) for b in range(99999))"),
-        "30,000,000",
+        f"{limits.GROUND_TERMS:,}",
     ),
     "domain": (
         "solve big.json wide.json",
         lambda: with_rule("all(count(queen[r] == v for r in row) < 2 for v in values(queen))"),
-        "30,000,000",
+        f"{limits.GROUND_TERMS:,}",
     ),
     "solver terms": (
         "solve big.json long.json",
         lambda: with_rule("all(queen[a] + queen[b] != a for a in row for b in row)"),
-        "5,000,000",
+        f"{limits.SOLVER_TERMS:,}",
     ),
 }
 
