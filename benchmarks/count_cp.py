@@ -14,6 +14,7 @@ whole process, unless the last line that it prints is `seconds: 1.23`.
 
 import argparse
 import json
+import math
 import re
 import shlex
 import statistics
@@ -89,7 +90,8 @@ class Experiment:
 
 
 def shares(pair):
-    return "{:.1%} / {:.1%}".format(*pair)
+    """A model with no solution has no precision."""
+    return " / ".join("none" if math.isnan(share) else f"{share:.1%}" for share in pair)
 
 
 def tables(options):
