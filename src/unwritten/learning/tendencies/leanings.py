@@ -23,6 +23,7 @@ _RIDGE = 0.1
 """Keeps the weight finite where no example ever pays a cost."""
 
 _STEADY = 1.25
+"""Up to this ratio of variances, the neighbours of one example count as independent."""
 
 _MARGIN, _TRIFLE = 4.0, 0.012
 """A cost must save this many bits beyond its length, and this share of all that are saved."""

@@ -14,13 +14,17 @@ from unwritten.learning.tendencies.leanings import Leanings
 from unwritten.learning.tendencies.table import Table, tabulate
 from unwritten.theory import Preference, Theory
 
-_CLEAR = 3.0
+_LIKELY, _CLEAR = 2.0, 3.0
 """In standard errors."""
 
 _STRONG = 0.5
 """A tendency is strong if a typical change in its cost moves the log odds this far."""
 
+_MARGIN = 3.0
+"""In bits, beyond the length of a cost."""
+
 _BITS_A_SHORTFALL = 3.0
+"""What a cost's length is worth in the ranking LP, against examples on the wrong side."""
 
 
 def learn_preferences(
@@ -64,8 +68,11 @@ def _contrasts(table: Table, leanings: Leanings, chosen: tuple[int, ...]) -> Arr
     """How much harder the good examples lean than the worse, where the totals bear that out."""
     (good, worse), weights = leanings.fits(chosen), np.zeros(len(table.costs))
     gaps, totals = good.weights - worse.weights, _separation(table)[list(chosen)]
-    clear = np.maximum(np.abs(gaps) / np.sqrt(good.variances + worse.variances), np.abs(totals))
-    weights[list(chosen)] = gaps * ((gaps * totals > 0) & (clear > _CLEAR))
+    differs = np.maximum(np.abs(gaps) / np.sqrt(good.variances + worse.variances), np.abs(totals))
+    sought = good.weights * np.sign(gaps) > _CLEAR * np.sqrt(good.variances)
+    # What the good examples are indifferent to has only the totals to speak for it.
+    clear = (sought & (differs > _LIKELY)) | _stands_out(table)[list(chosen)]
+    weights[list(chosen)] = gaps * (clear & (gaps * totals > 0))
     return weights
 
 
@@ -79,6 +86,14 @@ def _separation(table: Table) -> Array:
     return np.asarray((good.mean(axis=0) - worse.mean(axis=0)) / np.maximum(spread, 1e-9))
 
 
+def _stands_out(table: Table) -> Array:
+    """Which costs part the examples too well to be the luckiest of so many."""
+    gaps = _separation(table)
+    needed = np.array([cost.bits + _MARGIN for cost in table.costs])
+    senseless = np.array([cost.unwanted for cost in table.costs]) & (gaps > 0)
+    return np.asarray((gaps**2 / np.log(4) > needed) & ~senseless)
+
+
 def _ranked(table: Table, contrasts: Array) -> Array:
     """The ranking LP has the last word on whole schedules.
 
@@ -87,8 +102,7 @@ def _ranked(table: Table, contrasts: Array) -> Array:
     """
     good, worse = (side.levels for side in table.sides)
     lengths = np.array([cost.bits for cost in table.costs])
-    gaps, unwanted = _separation(table), np.array([cost.unwanted for cost in table.costs])
-    offered = np.flatnonzero((gaps**2 / np.log(4) > lengths + 3) & ~(unwanted & (gaps > 0)))
+    offered = np.flatnonzero(_stands_out(table))
     features = np.zeros((len(lengths), 1 + len(offered)))
     features[:, 0], features[offered, 1 + np.arange(len(offered))] = contrasts, 1
     spread = (np.vstack([good, worse]) @ features).std(axis=0)
