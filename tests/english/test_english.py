@@ -227,6 +227,8 @@ all(x[x[i]] == i for i in indices(x))
 > At least 2 of these hold: a is 1; b is more than 3; kind is q.
 0.5 <= a <= 2 and b + 1.7 * c >= -1.6
 > a is between 0.5 and 2, and b + 1.7 * c is at least -1.6.
+a == 1 and b == 1 and c == 1
+> a, b and c are all 1.
 a <= 0.123456789
 > a is at most about 0.123457.
 """,

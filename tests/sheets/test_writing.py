@@ -27,6 +27,7 @@ from tests.sheets.kit import (
 from tests.sheets.test_grids import LAYOUTS, ROTA
 from tests.sheets.test_long_tables import DUTIES, HEAD, LEAGUES, MATCHES, SEASON, TABLES, TEAMS
 from unwritten import InputError
+from unwritten.formats.tables import key_of, read_tables
 
 ONE_NIGHT = 'all(count(shift[n, d] == "N" for n in nurse) == 1 for d in day)'
 LEAGUE_RULES = [
@@ -363,3 +364,31 @@ def test_people_keep_to_their_roles_wherever_the_columns_stand(tmp_path):
     swapped = save(tmp_path / "b.csv", [[date, b, a] for date, a, b in rows])
     rota = answer_of(model.solve(swapped, period="2027-05"))
     assert set(rota["Lead"]) <= set(leads) and set(rota["Helper"]) <= set(helpers)
+
+
+def with_totals(roster, days):
+    hours = {"E": 7.5, "L": 8, "N": 10, "": 0}
+    head, *body = grid(roster, days)
+    rows = [[*head, "Shifts", "Hours", "Grade"]]
+    rows += [[*row, sum(map(bool, row[1:])), sum(map(hours.get, row[1:])), 5] for row in body]
+    nights = [day.count("N") for day in zip(*roster.values(), strict=True)]
+    return [*rows, ["Nights", *nights, "", "", ""], ["Required", *nights, "", "", ""]]
+
+
+@pytest.mark.parametrize("down", [False, True])
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize("wish", [{"fresh": True}, {"period": "2027-04", "people": "Elm,Fir,Oak"}])
+def test_typed_totals_are_counted_anew(tmp_path, model, wish, suffix, down):
+    roster = WEEK | {"Gum": [*"EEEL", "", "", ""], "Holly": ["", "", "", *"LLNN"]}
+    rows = with_totals(roster, MARCH)
+    path = save(tmp_path / f"a{suffix}", list(zip(*rows, strict=True)) if down else rows)
+    found = model.solve(path, **wish)
+    found.save(tmp_path / f"out{suffix}")
+    [table] = read_tables(tmp_path / f"out{suffix}")
+    written = list(zip(*table.rows, strict=True)) if down else table.rows
+    expected = with_totals(answer_of(found), written[0][1:-3])
+    assert [[*map(key_of, row[:-1])] for row in written[:-1]] == [
+        [*map(key_of, row[:-1])] for row in expected[:-1]
+    ]
+    if "fresh" in wish:
+        assert [*map(key_of, written[-1])] == [*map(key_of, rows[-1])]

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from unwritten import limits
 from unwritten.errors import InputError, TooLargeError
@@ -64,6 +64,19 @@ class Frame:
         return (position, line) if self.down else (line, position)
 
 
+class Tally(NamedTuple):
+    """A line of totals: one for each day, or else one for each person."""
+
+    daily: bool
+    number: int
+    """Its row or column."""
+    near: bool = False
+    """Whether a person's total is only of the days just before it, as that of a week is."""
+    weights: Mapping[str, float] = {}
+    other: float = 0
+    """What each code adds, and what any other does."""
+
+
 @dataclass(frozen=True, eq=False)
 class Rota:
     """A cell for each line and day: a code for each person, or a name for each role."""
@@ -84,6 +97,8 @@ class Rota:
     """Whether a long table lists duties alone, and no days off."""
     people: tuple[str, ...] = ()
     """Those who may be put into open cells, where the user named them."""
+    tallies: tuple[Tally, ...] = ()
+    """In a sheet that was laid out anew, what the totals counted before."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,9 @@ from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Variable
 from unwritten.formats.sheets.layouts import Columns, League, Rota
-from unwritten.formats.tables import Cell, Edit, Spot, Table, text_of, write_tables
+from unwritten.formats.sheets.tallies import recounted, tallies_of
+from unwritten.formats.sheets.words import OFF
+from unwritten.formats.tables import Cell, Edit, Spot, Table, key_of, text_of, write_tables
 
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,8}")
 
@@ -87,7 +89,12 @@ class RotaOrigin(SheetOrigin):
             for (line, day), label in entries.items()
             if (spot := rota.spots[line][day])
         }
-        return Edit(rota.table, changes)
+        cells = [
+            [changes.get(spot, cell) if spot else cell for spot, cell in zip(*pair, strict=True)]
+            for pair in zip(rota.spots, rota.cells, strict=True)
+        ]
+        tallies = rota.tallies or tallies_of(rota, OFF | {key_of(blank)})
+        return Edit(rota.table, changes, totals=recounted(rota, rota.layout, tallies, cells))
 
 
 @dataclass(frozen=True, eq=False)

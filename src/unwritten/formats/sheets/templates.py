@@ -14,7 +14,7 @@ from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.calendars import Calendar
 from unwritten.formats.sheets.fixtures import continued, read_fixtures
-from unwritten.formats.sheets.layouts import Columns, League, Rota, require_cells
+from unwritten.formats.sheets.layouts import Columns, League, Rota, Tally, require_cells
 from unwritten.formats.sheets.lines import is_figure
 from unwritten.formats.sheets.listing import Row, named_rows, relisted, rows_of
 from unwritten.formats.sheets.names import annotated
@@ -23,6 +23,8 @@ from unwritten.formats.sheets.reading import schedule_in, schedules_in, to_insta
 from unwritten.formats.sheets.regridding import plain_grid, regridded, retitle
 from unwritten.formats.sheets.respelling import Speller, retitled
 from unwritten.formats.sheets.side_tables import SideTable
+from unwritten.formats.sheets.tallies import moved, tallies_of
+from unwritten.formats.sheets.words import OFF
 from unwritten.formats.tables import (
     OPEN,
     SUFFIXES,
@@ -156,10 +158,11 @@ def _period(
     if calendar is not old.calendar:
         old = replace(old, table=_new_sheet(old, calendar, apart))
     layout, notes = old.layout, list[str]()
+    before, tallies = tallies_of(old, OFF | set(map(key_of, options.off))), tuple[Tally, ...]()
     if isinstance(layout, Columns):
         edit = _relisted(old, layout, calendar, lines)
     elif (fitted := regridded(old, layout, calendar, lines)) is not None:
-        edit = fitted
+        edit, tallies = fitted, moved(before, layout, fitted)
     else:
         edit = Edit(plain_grid(old, calendar, lines))
         notes.append(f"The new days do not fit the blocks of {source}: it is one grid now.")
@@ -175,8 +178,11 @@ def _period(
             f"{source} could not be laid out anew. Copy it, and put {OPEN} in the cells "
             "to be decided."
         )
-    if calendar is not old.calendar and _has_figures(old):
-        notes.append(f"Figures around the grid that are not formulas are still those of {source}.")
+    if calendar is not old.calendar and _has_figures(old, before):
+        notes.append(
+            f"Figures around the grid that are neither formulas nor counts of it are still those "
+            f"of {source}."
+        )
     used = [text_of(cell) for line in old.cells for cell in set(line)]
     nobody = {OPEN, *annotated(used)}
     offer = people or (() if options.data else [name for name in used if name not in nobody])
@@ -185,17 +191,20 @@ def _period(
         cells=[[OPEN if spot else "" for spot in line] for line in new.spots],
         notes=tuple(notes),
         sparse=old.sparse,
+        tallies=tallies,
         people=tuple(offer) if old.content == "names" else (),
     )
 
 
-def _has_figures(old: Rota) -> bool:
+def _has_figures(old: Rota, tallies: Sequence[Tally]) -> bool:
     """Whether figures stand beside or below the grid, which may be about the old days."""
     if isinstance(frame := old.layout, Columns):
         return False
     inside = {spot for line in old.spots for spot in line}
+    known = {(int(tally.daily == frame.down), tally.number) for tally in tallies}
+    known |= {(int(frame.down), header) for header in frame.headers}
     return any(
-        (r, c) not in inside and (r, c)[frame.down] not in frame.headers
+        (r, c) not in inside and known.isdisjoint(enumerate((r, c)))
         for r, row in enumerate(old.table.rows)
         for c, cell in enumerate(row)
         if (r, c)[frame.down] > frame.headers[0] and is_figure(key_of(cell))

@@ -86,6 +86,12 @@ ASIDES = _set(
 )
 """These head a line that is no person."""
 
+TARGETS = _set(
+    "required needed demand target contract contracted budget min max minimum maximum most least "
+    "limit soll bedarf norm norma"
+)
+"""These head figures that are asked for, and are no count of the grid."""
+
 TEAMS = _set("team club name mannschaft verein equipe equipo squadra")
 SECTIONS = _set("team ward unit group band grade staff department gruppe equipe zespoł")
 RANKS = PROFESSIONS | _set(

@@ -104,9 +104,10 @@ def _apply(edit: Edit, sheet: Any) -> None:
     looks = {spot: copy(sheet.cell(r + 1, c + 1)._style) for spot, (r, c) in edit.styles.items()}
     for stretch in edit.stretches:
         stretch_sheet(sheet, stretch)
-    for cell in (sheet.cell(r + 1, c + 1) for r, c in edit.cleared):
+    for (r, c), total in {**dict.fromkeys(edit.cleared), **edit.totals}.items():
+        cell = sheet.cell(r + 1, c + 1)
         if cell.data_type != "f" and not isinstance(cell, MergedCell):
-            cell.value = None
+            cell.value = total
     for (r, c), look in looks.items():
         sheet.cell(r + 1, c + 1)._style = look
     _split_merged(sheet, edit)

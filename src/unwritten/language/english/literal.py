@@ -132,6 +132,8 @@ class Literal:
             ):
                 given = listed(self.part(negation(condition)) for condition in conditions)
                 return f"if {given}, then {self.part(outcome)}"
+            case Logic("and", operands) if len(operands) > 2 and (alike := self._alike(operands)):
+                return f"{alike[0]} are all {alike[1]}"
             case Logic(connective, operands):
                 return listed(map(self.part, operands), connective)
             case Fold("all", body, loops, guard):
@@ -166,12 +168,17 @@ class Literal:
         if not all(isinstance(end, Const) for end in (parts[::2] if parts else children(node)[1:])):
             return f"of these, the number that hold is {amount}: {'; '.join(map(self.part, tests))}"
         one = amount.endswith(" 1") and not parts
+        if same := self._alike(tests):
+            return f"{amount} of {same[0]} {'is' if one else 'are'} {same[1]}"
+        return f"{amount} of these hold{'s' * one}: {'; '.join(map(self.part, tests))}"
+
+    def _alike(self, tests: Sequence[Node]) -> tuple[str, str] | None:
+        """Where each test is for the same value: what is tested, and that value."""
         equal = [test for test in tests if isinstance(test, Compare) and test.relation == "=="]
         values = {self.term(test.right) for test in equal}
-        if len(equal) == len(tests) and len(values) == 1:
-            names = listed(self.term(test.left) for test in equal)
-            return f"{amount} of {names} {'is' if one else 'are'} {values.pop()}"
-        return f"{amount} of these hold{'s' * one}: {'; '.join(map(self.part, tests))}"
+        if len(equal) < len(tests) or len(values) > 1:
+            return None
+        return listed(self.term(test.left) for test in equal), values.pop()
 
     def part(self, node: Node) -> str:
         """A statement inside another, in brackets where its end would be unclear."""
