@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from unwritten.language import build
-from unwritten.language.build import ONE, ZERO, along, minus, over_values, plus, times, times
+from unwritten.language.build import ONE, ZERO, along, minus, over_values, plus, times
 from unwritten.language.nodes import (
     Among,
     Arithmetic,
@@ -120,7 +120,6 @@ def stretches(survey: Survey, dim: Dim, slots: tuple[Slot, ...]) -> Iterator[Cut
         periods[Const(WEEK)] = 3
     for period, cost in {**dict.fromkeys(given, 3.0), **periods}.items():
         yield window(survey, dim, period, period, cost)
-        yield replace(window(survey, dim, times(2, period), period, cost + 1), classes=None)
         yield replace(window(survey, dim, times(2, period), period, cost + 1), classes=None)
         phase = Loop(survey.index("phase", "pqr"), ZERO, period)
         members = Loop(dim.index, Index(phase.index), dim.size, period)
