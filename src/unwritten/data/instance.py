@@ -35,6 +35,8 @@ class Variable:
     """`noun`, `off` and `inputs` are as in `Symbol`."""
     cell_domains: tuple[Array, Array] | None = None
     """Each cell's own lowest and highest value, where cells differ."""
+    rounding: float = 0.0
+    """As in `Symbol`. It comes from the model that the instance is held against."""
 
     @property
     def size(self) -> int:

@@ -20,6 +20,9 @@ def bind(theory: Theory, instance: Instance) -> Instance:
     for symbol in theory.signature.symbols:
         if symbol.name in needed or (symbol.kind == "variable" and symbol.seen is None):
             _require(symbol, instance)
+    if rounded := {s.name: s.rounding for s in theory.signature.variables if s.rounding}:
+        variables = (replace(v, rounding=rounded.get(v.name, 0)) for v in instance.variables)
+        instance = replace(instance, variables=tuple(variables))
     if not theory.groups:
         return instance
     cells = {v.name: instance.cells_of(v.name) for v in instance.variables}

@@ -44,10 +44,10 @@ def exactly(operator: Operator, left: Array, right: Array) -> Any:
     return result
 
 
-def compare(relation: Relation, left: Array, right: Array) -> Any:
+def compare(relation: Relation, left: Array, right: Array, blur: Array | float = 0) -> Any:
     if left.dtype.kind == "f" or right.dtype.kind == "f":
         gap = np.subtract(left, right, dtype=float)
-        slack = ROUNDING * np.maximum(np.abs(left), np.abs(right))
+        slack = ROUNDING * np.maximum(np.abs(left), np.abs(right)) + blur
         return RELATIONS[relation](np.where(np.abs(gap) <= slack, 0, gap), 0)
     return RELATIONS[relation](left, right)
 

@@ -12,6 +12,7 @@ from unwritten.data.arrays import Array, dtype_for
 from unwritten.errors import RuleError
 from unwritten.evaluation import kernels
 from unwritten.evaluation.intervals import span
+from unwritten.evaluation.rounding import blur
 from unwritten.evaluation.scope import Scope
 from unwritten.language.nodes import (
     Abs,
@@ -132,8 +133,9 @@ def _ground(node: Node, scope: Scope) -> Step:
                 partial(np.abs, dtype=dtype_for(*span(node, scope))), ground(operand, scope)
             )
         case Compare(relation, left, right):
-            real = span(left, scope).real or span(right, scope).real
-            apply = partial(kernels.compare, relation) if real else kernels.RELATIONS[relation]
+            apply = kernels.RELATIONS[relation]
+            if span(left, scope).real or span(right, scope).real:
+                apply = partial(kernels.compare, relation, blur=_blur(node, scope))
             return Step(apply, ground(left, scope), ground(right, scope))
         case Among(operand, options):
             return ground(Logic("or", tuple(Compare("==", operand, o) for o in options)), scope)
@@ -153,6 +155,14 @@ def _ground(node: Node, scope: Scope) -> Step:
             return _known(node, scope)
         case _:
             assert_never(node)
+
+
+def _blur(comparison: Compare, scope: Scope) -> Array | float:
+    """Rounding may hide that two terms are equal. It never makes them so."""
+    rounding = {v.name: v.rounding for v in scope.instance.variables if v.rounding}
+    if not rounding or comparison.relation not in ("==", "<=", ">="):
+        return 0
+    return blur(Arithmetic("-", comparison.left, comparison.right), scope, rounding)[:, None]
 
 
 def _cells(node: Var | Member, scope: Scope) -> Step:

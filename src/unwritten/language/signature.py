@@ -26,6 +26,8 @@ class Symbol(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     """Set where rules name particular cells, and so hold for this shape alone."""
     seen: tuple[int | float, int | float] | None = None
     """The range in the examples. It bounds `solve` where a file declares no domain."""
+    rounding: float = 0.0
+    """How far the examples' real values were off by rounding. `check` allows for as much."""
 
 
 class Signature(Struct, frozen=True):

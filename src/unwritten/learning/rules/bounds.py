@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from unwritten.data.arrays import Array, dtype_for
+from unwritten.evaluation.rounding import blur
 from unwritten.language.build import plus, times
 from unwritten.language.nodes import Const, Index, Length, Loop, Node, Relation, Size
 from unwritten.learning.rules.candidates import Candidate, Limit
 from unwritten.learning.rules.features import Features, constant_cost
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.grammar.survey import Slot, Survey
-from unwritten.learning.rules.rounding import rounded_outward, slack_of
+from unwritten.learning.rules.rounding import rounded_outward, rounding_in
 from unwritten.learning.rules.sample import Reading, Sample
 from unwritten.learning.rules.tolerance import PLAIN, Tolerance
 
@@ -49,7 +50,7 @@ class Bounds:
     ) -> None:
         self.numeric = numeric
         self.survey, self.samples, self.tolerance = survey, samples, tolerance
-        self.features = Features(survey)
+        self.features, self.rounding = Features(survey), rounding_in(survey.instances)
         self._bases: dict[tuple[object, ...], list[Base]] = {}
         self._made: dict[Measure, list[Candidate]] = {}
 
@@ -97,12 +98,14 @@ class Bounds:
             yield Candidate(measure, readings)
             return
         seen: set[tuple[Relation, Node]] = set()
-        slack = slack_of(readings)
+        real = any(isinstance(reading.span[0], float) for reading in readings)
+        blurs = tuple(blur(measure.term, r.scope, self.rounding)[:, None] for r in readings if real)
+        slack = max(each.max(initial=0) + 1e-9 for each in blurs) if real else 0
         for relation, offer in self._offers(measure, readings, slack):
             allowed = isinstance(offer.bound, Const) or not self.numeric
             if allowed and (relation, offer.bound) not in seen:
                 seen.add((relation, offer.bound))
-                yield Candidate(measure, readings, relation, *offer, slack=slack)
+                yield Candidate(measure, readings, relation, *offer, slack, blurs)
 
     def _offers(
         self, measure: Measure, readings: tuple[Reading, ...], slack: float

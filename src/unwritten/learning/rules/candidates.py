@@ -39,7 +39,8 @@ class Candidate:
     fitted: bool = False
     """Whether the bound was made to fit, so that new sizes may prove it wrong."""
     slack: float = 0
-    """How far rounding in the examples may take a real term past the bound."""
+    blurs: tuple[Array, ...] = ()
+    """How far rounding may take a real term past the bound: at most, and in each place."""
 
     def breaks(self, k: int, values: Array) -> Array:
         """Where these values of the measure, in instance k, break the rule."""
@@ -48,8 +49,8 @@ class Candidate:
         opposite, limit = OPPOSITE[self.relation], self.limits[k]
         if values.dtype.kind != "f":
             return np.asarray(kernels.RELATIONS[opposite](values, limit))
-        beyond = np.abs(values - limit) > self.slack
-        return np.asarray(kernels.compare(opposite, values, np.asarray(limit)) & beyond)
+        blur = self.blurs[k] if self.blurs else 0
+        return np.asarray(kernels.compare(opposite, values, np.asarray(limit), blur))
 
     def broken(self, k: int, batch: Batch) -> Array:
         return self.breaks(k, self.readings[k].of(batch))

@@ -1,41 +1,48 @@
-"""How far rounding in the examples can move a real term."""
+"""The rounding in examples with real values, and bounds that allow for it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
+import dataclasses
+from collections.abc import Iterable, Sequence
 from math import ceil, floor, log10
 
 import numpy as np
+from msgspec.structs import replace
 
-from unwritten.evaluation.program import Batch
-from unwritten.learning.rules.sample import Reading, Sample
+from unwritten.data.instance import Instance
+from unwritten.language.signature import Signature
+from unwritten.learning.rules.candidates import Candidate
+from unwritten.learning.rules.tolerance import exceptions_in_all
 
 _FINEST = 9
+_COARSEST = 0.02
+"""Values in steps of more than this share of their spread are taken to be exact."""
 
 
-@lru_cache(maxsize=64)
-def _half_unit(sample: Sample) -> float:
-    """Half of the last decimal place that the examples use."""
-    values = sample.values
-    exact = (d for d in range(_FINEST) if np.abs(values - values.round(d)).max() < 1e-12)
-    return float(0.5 * 10.0 ** -next(exact, _FINEST))
+def rounding_in(instances: Sequence[Instance]) -> dict[str, float]:
+    """For each real variable, half of the last decimal place that the examples use."""
+    found = {}
+    for name in (variable.name for variable in instances[0].variables if variable.real):
+        values = np.concatenate([i.solutions.values[i.cells_of(name)].ravel() for i in instances])
+        exact = (d for d in range(_FINEST) if np.abs(values - values.round(d)).max() < 1e-12)
+        half = float(f"5e-{next(exact, _FINEST) + 1}")
+        found[name] = half if half <= _COARSEST * np.ptp(values) else 0.0
+    return found
 
 
-def slack_of(readings: Sequence[Reading]) -> float:
-    """The most by which the term changes if every real cell was rounded the same way."""
-    slack = 0.0
-    for reading in readings:
-        if reading.places and isinstance(reading.span[0], float):
-            sample = reading.sample
-            real = np.concatenate([np.full(v.size, v.real) for v in sample.instance.variables])
-            slack = max(slack, 1e-9)
-            if real.any():
-                first = sample.values[:, :1]
-                moved = np.hstack([first, first + _half_unit(sample) * real[:, None]])
-                before, after = reading.of(Batch(moved)).T
-                slack = max(slack, float(np.abs(after - before).max()))
-    return slack
+def with_rounding(
+    signature: Signature, rounding: dict[str, float], rules: Iterable[Candidate], earlier: Signature
+) -> Signature:
+    """The signature with the rounding of the variables whose rules hold only as far as that."""
+    needed = {symbol.name for symbol in earlier.variables if symbol.rounding}
+    for rule in (rule for rule in rules if rule.slack):
+        if exceptions_in_all(dataclasses.replace(rule, blurs=())).places:
+            needed |= rule.symbols
+    symbols = (
+        replace(s, rounding=rounding.get(s.name, 0.0)) if s.name in needed else s
+        for s in signature.symbols
+    )
+    return Signature(tuple(symbols))
 
 
 def rounded_outward(most: float, slack: float) -> float:

@@ -22,6 +22,7 @@ from unwritten.learning.rules.habits import habits
 from unwritten.learning.rules.naming import alternatives
 from unwritten.learning.rules.options import RuleOptions
 from unwritten.learning.rules.pooling import signature_of
+from unwritten.learning.rules.rounding import with_rounding
 from unwritten.learning.rules.sample import Lines, Sample, lines_of
 from unwritten.learning.rules.selection import Selection
 from unwritten.learning.rules.tidy import merged, tidied
@@ -97,10 +98,13 @@ class Search:
         usual = habits(trial, self.measures, selection.possible_limits)
         usual = [habit for habit in usual if habit.formula not in self.earlier.dropped]
         settled = (rule for rule in self.earlier.rules if rule.status != "learned")
+        signature = with_rounding(
+            self.signature, self.bounds.rounding, selection.kept, self.earlier.signature
+        )
         found = discoveries(trial, self.options.seed)
         groups = self.earlier.groups | {one.name: one.groups for one in found}
         return Theory(
-            with_groups(self.signature, groups, self.survey.first),
+            with_groups(signature, groups, self.survey.first),
             (*settled, *merged(rules), *(one.rule for one in found)),
             groups=groups,
             habits=tuple(usual),
@@ -154,7 +158,7 @@ class Search:
             bool(others) or (candidate.fitted and sizes < 3),
             tuple(to_text(tidied(other.formula), self.signature) for other in others),
         )
-        return Rule(tidied(formula), evidence)
+        return Rule(formula if candidate.slack else tidied(formula), evidence)
 
 
 def _distinct(near: Sequence[Weighed]) -> list[Weighed]:

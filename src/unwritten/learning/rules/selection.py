@@ -230,7 +230,12 @@ class Selection:
         ):
             # The others do not imply it, and it is the chains that are slow.
             weighed = replace(self.kept[rule], chance=weighed.chance)
-        if not weighed.pays and weighed.chance and rule.length <= _SIMPLE and _is_sure(self.kept[rule]):
+        if (
+            not weighed.pays
+            and weighed.chance
+            and rule.length <= _SIMPLE
+            and _is_sure(self.kept[rule])
+        ):
             # The others do not imply it, and it is the chains that are slow.
             weighed = replace(self.kept[rule], chance=weighed.chance)
         if not weighed.pays and consulting.is_possible(trial):
