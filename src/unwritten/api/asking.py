@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,6 +21,7 @@ from unwritten.data.instance import Instance
 from unwritten.data.naming import cell_name, shown_value
 from unwritten.errors import InputError
 from unwritten.evaluation.binding import bind
+from unwritten.evaluation.verdicts import Verdicts
 from unwritten.evaluation.wording import counted
 from unwritten.formats.files import FilePath
 from unwritten.learning.questions.inquiry import Inquiry, Probe
@@ -124,18 +125,26 @@ class Question(Result, Mapping[str, Array]):
 
 
 class Interview:
-    """One sitting. `model` holds every answer so far, and so does the file `output`."""
+    """One sitting, on the last of some instances.
+
+    `model` holds every answer so far, and so does the file `output`.
+    """
 
     def __init__(
-        self, model: Model, instance: Instance, seed: int = 0, output: FilePath | None = None
+        self, model: Model, instances: Sequence[Instance], seed: int, output: FilePath | None
     ) -> None:
         theory = model.theory
         if theory.threshold is not None or theory.reading.get("layout") == "records":
             raise InputError("ask settles hard rules, and a model learned with a label has none.")
         self.start = self.model = model
         self.output, self.answers = output, 0
-        self._instance = bind(theory, instance)
-        self._inquiry = Inquiry(theory, self._instance, seed)
+        *others, self._instance = (bind(theory, instance) for instance in instances)
+        valid = [
+            other
+            for other in others
+            if len(other.solutions) and Verdicts(theory, other, other.solutions).valid.all()
+        ]
+        self._inquiry = Inquiry(theory, self._instance, valid, seed)
         self._ending = "Stopped"
         self._record()
 

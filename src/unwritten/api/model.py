@@ -195,7 +195,7 @@ class Model(Result):
         require_whole("seed", seed, 0)
         inputs = (*self.inputs, *paths_in(source, reading.get("data")))
         instances = readers.read(source, to_read_options(reading), self.theory)
-        return Interview(Model(self.theory, inputs=inputs), instances[-1], seed, output)
+        return Interview(Model(self.theory, inputs=inputs), instances, seed, output)
 
     def to_cpmpy(self, instance: Sources, **reading: Unpack[Reading]) -> tuple[Any, dict[str, Any]]:
         """A `cpmpy.Model` of the rules on one instance, and its variables by name."""

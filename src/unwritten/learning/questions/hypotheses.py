@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from math import inf
 
 import numpy as np
 from msgspec import structs
 
 from unwritten.data.arrays import Array
-from unwritten.data.examples import NO_EXAMPLES, Examples
 from unwritten.data.instance import Instance
 from unwritten.evaluation.program import evaluate
 from unwritten.evaluation.scope import Scope
@@ -45,14 +44,14 @@ class Hypothesis:
         return Hypothesis(formula, self.price + _LOOSER, min(self.ceiling, 0))
 
 
-def from_grammar(instance: Instance, solutions: Array, seed: int) -> list[Hypothesis]:
-    """The cheapest rules that these solutions keep, however weak the evidence."""
-    instance = replace(instance, solutions=Examples(solutions), non_solutions=NO_EXAMPLES)
-    survey, samples = Survey([instance]), [Sample(instance, None, np.random.default_rng(seed))]
+def from_grammar(instances: Sequence[Instance], seed: int) -> list[Hypothesis]:
+    """The cheapest rules that all solutions keep, however weak the evidence."""
+    survey, rng = Survey(instances), np.random.default_rng(seed)
+    samples = [Sample(instance, None, rng) for instance in instances]
     bounds = Bounds(survey, samples, Tolerance(samples, 0))
     prices, found = Prices([], bounds), list[Hypothesis]()
     for measure in full_measures(survey, Additions()):
-        # At one size, bounds of the same value are one rule.
+        # Bounds of the same value are one rule here.
         cheapest = {c.effect: c for c in sorted(bounds.candidates(measure), key=prices)[::-1]}
         for candidate in cheapest.values():
             price = prices(candidate)

@@ -7,12 +7,13 @@ asked whose answer is expected to tell most, with a preference for small changes
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import entr
 
 from unwritten.data.arrays import Array
+from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance
 from unwritten.language.build import disjunction
 from unwritten.language.nodes import Node, Not
@@ -54,9 +55,15 @@ class Probe:
 
 
 class Inquiry:
-    """The instance must have been through `bind`."""
+    """Questions are about `instance`. No new rule will reject a solution of it, or of `others`.
 
-    def __init__(self, theory: Theory, instance: Instance, seed: int = 0) -> None:
+    All must have been through `bind`.
+    """
+
+    def __init__(
+        self, theory: Theory, instance: Instance, others: Sequence[Instance], seed: int
+    ) -> None:
+        self.others = others
         self.instance, self.seed, breaches = instance, seed, Breaches(instance)
         self.beliefs = Beliefs(theory, breaches)
         self.asked: set[bytes] = set()
@@ -75,6 +82,7 @@ class Inquiry:
             )
         self.proposals = Proposals(instance, frame, breaches, seed)
         self.examples, self._surveyed = self._examples(frame), False
+        self._at_hand = self.examples.shape[1] + sum(len(other.solutions) for other in others)
         self._trained_on = int(theory.training.get("examples", 0))
 
     def _examples(self, frame: Draft) -> Array:
@@ -142,7 +150,8 @@ class Inquiry:
         """Widen the pool to the whole grammar, as soon as there is a solution to hold it to."""
         known = np.hstack([self.examples, self.beliefs.accepted])
         if known.shape[1] and not self._surveyed:
-            self.beliefs.offer(from_grammar(self.instance, known, self.seed))
+            own = replace(self.instance, solutions=Examples(known))
+            self.beliefs.offer(from_grammar([own, *self.others], self.seed))
             self.beliefs.explain()
             self._surveyed = True
 
@@ -236,14 +245,14 @@ class Inquiry:
         return np.unique(np.hstack([*rungs, far]), axis=1)
 
     def _weigh(self, formulas: Sequence[Node], foils: Array) -> None:
-        beliefs, examples = self.beliefs, min(self.examples.shape[1], 8)
+        beliefs, examples = self.beliefs, min(self._at_hand, 8)
         passing = np.count_nonzero(~beliefs.broken(formulas, foils), axis=1)
         for formula, bits in zip(
             formulas, np.log2((foils.shape[1] + 1) / (passing + 1)), strict=True
         ):
             hypothesis = beliefs.pool[formula]
             odds = min(examples * bits, hypothesis.ceiling) - hypothesis.price
-            if hypothesis.ceiling and self._trained_on > self.examples.shape[1]:
+            if hypothesis.ceiling and self._trained_on > self._at_hand:
                 # Had the examples that are not at hand kept it too, it would have been learned.
                 odds -= max(0, self._trained_on * bits - hypothesis.price - 3)
             beliefs.odds[formula] = odds
