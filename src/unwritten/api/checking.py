@@ -27,6 +27,7 @@ from unwritten.evaluation.wording import (
     figure,
 )
 from unwritten.formats.files import FilePath, write_whole
+from unwritten.language.trees import is_formula
 from unwritten.theory import Theory
 
 
@@ -208,7 +209,7 @@ class Verdict(Result):
             under(heading, [shortened([v.where(most) for v in violations], most, "\n")])
             for heading, violations in groupby(broken, key=lambda v: v.heading)
         ]
-        terms = [f"{amount:+.6g}  {p.number}: {p.english}" for p, amount in self.terms]
+        terms = [f"{amount:+.6g}  {p.number}: {_measured(p, amount)}" for p, amount in self.terms]
         lines += [shortened(terms, most, "\n")] if terms else []
         return under(f"{self.name}: {', '.join(facts)}", lines)
 
@@ -305,6 +306,13 @@ class Check(Result):
         from unwritten.report import fragment
 
         return fragment(self.theory, [batch.verdicts for batch in self.batches])
+
+
+def _measured(preference: Sentence, amount: float) -> str:
+    """A preference in words, and where it counts something, how much of it there is."""
+    if is_formula(preference.formula) or not preference.weight:
+        return preference.english
+    return f"{preference.english.removesuffix('.')}: {figure(amount / preference.weight)}."
 
 
 def check(theory: Theory, instances: Sequence[Instance], in_file: bool = True) -> tuple[Batch, ...]:
