@@ -30,7 +30,6 @@ _CLOSE = 0.3
 
 _LEAVES_ROOM = 4.6
 _SIMPLE = 7.0
-_SIMPLE = 7.0
 _AMPLE = 400
 _MOST_RIVALS = 12
 _ROUNDS = 3
@@ -222,14 +221,6 @@ class Selection:
             weighed = trial.weigh(rule)
             if weighed.bits > _BEYOND_DOUBT * max(weighed.price, rule.length / 2):
                 break
-        if (
-            not weighed.pays
-            and weighed.chance
-            and rule.length <= _SIMPLE
-            and _is_sure(self.kept[rule])
-        ):
-            # The others do not imply it, and it is the chains that are slow.
-            weighed = replace(self.kept[rule], chance=weighed.chance)
         if (
             not weighed.pays
             and weighed.chance
