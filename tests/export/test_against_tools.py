@@ -212,6 +212,14 @@ def test_real_variables(tool, tmp_path):
     assert abs(shares[0] - shares[2]) > 0.125 - 1e-6
 
 
+@pytest.mark.parametrize("tool", [pytest.param(by_minizinc, marks=needs_minizinc), by_z3])
+def test_an_answer_keeps_clear_of_a_real_bound_that_it_must_not_reach(tool, tmp_path):
+    preferences = [(-1, "0.006 * share[0] + share[1] <= 0.3"), (-1, "share[0] >= 0.5")]
+    theory = theory_of(BLEND, "share[2] > 0.1", preferences=preferences, threshold=0)
+    found = tool(theory, BLEND, tmp_path, False)
+    assert Verdicts(theory, BLEND, Examples(np.array(found[-1:]).T)).valid.all() and found
+
+
 @pytest.mark.parametrize("tool", [by_cpmpy, by_z3])
 def test_a_circuit_may_be_negated_outside_minizinc(tool):
     instance = Instance((Variable("x", (3,), 0, 2),))

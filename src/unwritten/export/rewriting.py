@@ -30,6 +30,8 @@ from unwritten.language.signature import Signature
 from unwritten.language.trees import children, descendants, is_fixed, is_formula, rebuild
 from unwritten.solving.fractions import Exact, exact, whole_multiples
 
+_MARGIN = 1e-6
+
 
 def least_passing(threshold: float) -> float:
     """The lowest score that `check` lets pass, which forgives rounding."""
@@ -68,6 +70,26 @@ def negations_inward(node: Node) -> Node:
         case Not(Compare() | Not() as operand):
             return negations_inward(negation(operand))
     return rebuild(node, negations_inward)
+
+
+def with_margins(node: Node, signature: Signature, wanted: bool = True) -> Node:
+    """Where a solver must end up strictly on one side of a real bound, it has to keep clear of it.
+
+    `check` counts a point within rounding of a bound as on it. `wanted` says whether the sentence
+    is better true, or false.
+    """
+    match node:
+        case Compare("<" | ">" | "<=" | ">=" as relation, left, right):
+            real = is_real(left, signature) or is_real(right, signature)
+            if real and not is_fixed(node) and wanted == (len(relation) == 1):
+                by = _MARGIN if relation in (">", "<=") else -_MARGIN
+                if isinstance(right, Const):
+                    moved = right.value + by * max(abs(right.value), 1)
+                    return Compare(relation, left, Const(float(f"{moved:.8g}")))
+                return Compare(relation, left, plus(right, by))
+        case Logic() | Fold("all" | "any" | "sum"):
+            return rebuild(node, lambda child: with_margins(child, signature, wanted))
+    return node
 
 
 def in_whole_numbers(node: Node) -> Node:

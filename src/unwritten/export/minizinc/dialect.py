@@ -14,6 +14,7 @@ from unwritten.export.rewriting import (
     last_of,
     negations_inward,
     since_start,
+    with_margins,
 )
 from unwritten.export.text import (
     JOINT,
@@ -89,8 +90,9 @@ class MiniZinc(Dialect):
         self.cells, self.score = names.of("cells", "cells"), names.of("score", "score")
         self.starts: dict[str, Node] = {}
 
-    def sentence(self, node: Node) -> Node:
-        return from_one(negations_inward(spell_out_runs(node)), self.signature)
+    def sentence(self, node: Node, wanted: bool = True) -> Node:
+        node = with_margins(negations_inward(spell_out_runs(node)), self.signature, wanted)
+        return from_one(node, self.signature)
 
     def label(self, owner: str, text: str) -> str:
         return written(super().label(owner, text))

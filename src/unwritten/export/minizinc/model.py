@@ -89,7 +89,8 @@ def _goal(theory: Theory, dialect: MiniZinc) -> Iterator[str]:
         size = abs(int(preference.weight) if all(whole) else float(preference.weight))
         with refusing("MiniZinc", f"preference {k}"):
             _require_plain_circuits(preference.term, False)
-            code = dialect.text(times(size, dialect.sentence(preference.term)), Binding.PRODUCT)
+            term = dialect.sentence(preference.term, wanted=preference.weight > 0)
+            code = dialect.text(times(size, term), Binding.PRODUCT)
         yield comment("  %", heading)
         yield laid_out(f"{'-' if preference.weight < 0 else '+'} {code}", "  ", "  ")
     yield ";"
