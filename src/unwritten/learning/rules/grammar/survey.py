@@ -13,6 +13,7 @@ from msgspec import Struct
 from unwritten.data.arrays import Array
 from unwritten.data.instance import Instance, Parameter, Variable
 from unwritten.language.build import ZERO, minus, over_values
+from unwritten.language.english.words import is_time
 from unwritten.language.nodes import Const, Extreme, Index, Loop, Node, Param, Size, Var
 
 
@@ -102,6 +103,9 @@ class Survey:
         members = self.first.members.get(axis or "")
         if members is None or axis in self.calendars:
             return True
+        if self.first.drafts:
+            # Teams may be called Club 1, Club 2, and rounds by their dates.
+            return is_time(axis)
         return not self.calendars and all(name.split()[-1].isdigit() for name in members if name)
 
     @cached_property
