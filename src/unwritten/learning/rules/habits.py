@@ -8,7 +8,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from unwritten.language.build import ONE, for_all, minus, negation
-from unwritten.language.nodes import Compare, Const, Fold, Index, Label, Logic, Node, Var
+from unwritten.language.nodes import (
+    Among,
+    Compare,
+    Const,
+    Fold,
+    Index,
+    Label,
+    Logic,
+    Node,
+    Not,
+    Var,
+)
 from unwritten.language.trees import is_formula
 from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate
@@ -38,7 +49,8 @@ def habits(trial: Trial, measures: Sequence[Measure], likely: Sequence[Candidate
     bounded = {(rule.measure, rule.relation) for rule in (*trial.rules, *likely)}
     for measure in measures:
         if _is_succession(measure):
-            ahead |= dict.fromkeys(bounds.candidates(measure), _FIRST)
+            open_ = (c for c in bounds.candidates(measure) if not _is_excluded(c, trial.rules))
+            ahead |= dict.fromkeys(open_, _FIRST)
         elif _is_plain(bounds, measure) and (measure, "==") not in bounded:
             ranges = (c for c in _ranges(bounds, measure) if (measure, c.relation) not in bounded)
             ahead |= dict.fromkeys(ranges, 0)
@@ -46,7 +58,7 @@ def habits(trial: Trial, measures: Sequence[Measure], likely: Sequence[Candidate
     for candidate, bits in ahead.items():
         if candidate not in trial.rules and not exceptions_in_sample(candidate).places:
             weighed = trial.weigh(candidate)
-            if weighed.chance or (bits and not _is_excluded(candidate, trial.rules)):
+            if weighed.chance or bits:
                 evidence = Evidence(
                     candidate.places, 0, round(weighed.chance, 1), round(bits + weighed.bits, 1)
                 )
@@ -68,11 +80,24 @@ def _all_but_last(measure: Measure) -> list[Node]:
 
 def _is_excluded(succession: Candidate, rules: Sequence[Candidate]) -> bool:
     """Whether a broader pattern is a rule already, such as "no work the day after N"."""
-    match succession.measure.term:
-        case Logic("or", (first, Compare("!=", cell, _))):
-            variable = succession.readings[0].sample.instance.variables[0]
-            broad = Logic("or", (first, at_rest(variable, cell) or first))
-            return any(rule.measure.term == broad for rule in rules)
+    assert isinstance(succession.measure.term, Logic)
+    tests = succession.measure.term.operands
+    return any(
+        all(map(_fails_too, rule.measure.term.operands, tests))
+        for rule in rules
+        if isinstance(rule.measure.term, Logic) and len(rule.measure.term.operands) == len(tests)
+        if (rule.measure.loops, rule.measure.guard) == (succession.measure.loops, None)
+    )
+
+
+def _fails_too(broad: Node, narrow: Node) -> bool:
+    """Whether one test fails on the code that another, `cell != code`, rules out."""
+    assert isinstance(narrow, Compare)
+    match broad:
+        case Compare("!=" | "==" as relation, cell, code) if cell == narrow.left:
+            return (code == narrow.right) == (relation == "!=")
+        case Among(cell, codes) | Not(Among(cell, codes)) if cell == narrow.left:
+            return (narrow.right in codes) == isinstance(broad, Not)
     return False
 
 

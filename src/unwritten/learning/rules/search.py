@@ -97,7 +97,6 @@ class Search:
         )
         usual = habits(trial, self.measures, selection.possible_limits)
         usual = [habit for habit in usual if habit.formula not in self.earlier.dropped]
-        settled = (rule for rule in self.earlier.rules if rule.status != "learned")
         signature = with_rounding(
             self.signature, self.bounds.rounding, selection.kept, self.earlier.signature
         )
@@ -105,11 +104,10 @@ class Search:
         groups = self.earlier.groups | {one.name: one.groups for one in found}
         return Theory(
             with_groups(signature, groups, self.survey.first),
-            (*settled, *merged(rules), *(one.rule for one in found)),
+            (*merged(rules), *(one.rule for one in found)),
             groups=groups,
             habits=tuple(usual),
             doubts=self._doubts(),
-            dropped=self.earlier.dropped,
         )
 
     def _overshadowed(self, found: set[Node]) -> list[Rule]:

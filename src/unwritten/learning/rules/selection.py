@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import count
 from math import inf, log2
 
-from unwritten.language.nodes import Node, Not
+from unwritten.language.nodes import Logic, Node, Not
 from unwritten.learning.rules import consulting
 from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.evidence import pile_up
@@ -32,6 +32,7 @@ _LEAVES_ROOM = 4.6
 _SIMPLE = 7.0
 _AMPLE = 400
 _MOST_RIVALS = 12
+_MOST_PATTERNS = 10
 _ROUNDS = 3
 
 
@@ -136,7 +137,8 @@ class Selection:
             else:
                 if self._holds(best.candidate):
                     self._keep(best)
-                    self.trial.advance(steps if best.bits < 10 * best.price else self._short)
+                    weak = best.bits < 10 * best.price and len(self.kept) <= _MOST_PATTERNS
+                    self.trial.advance(steps if weak else self._short)
                 offer(measure)
         return self.trial is not before
 
@@ -193,7 +195,10 @@ class Selection:
     def _retest(self) -> bool:
         """Hold each rule against foils of the others, the dearest first. True if any changed."""
         changed = False
-        for rule in sorted(self.kept, key=lambda rule: -rule.measure.cost - rule.cost):
+        patterns = {rule for rule in self.kept if isinstance(rule.measure.term, Logic)}
+        # Patterns of different codes cannot imply one another, and each test takes a walk.
+        tested = self.kept.keys() - (patterns if len(patterns) > _MOST_PATTERNS else ())
+        for rule in sorted((r for r in self.kept if r in tested), key=lambda rule: -rule.length):
             self.progress(f"{len(self.kept)} rules so far; testing each against the others")
             trial = self.trial.under([other for other in self.trial.rules if other is not rule])
             weighed = self._retried(rule, trial)

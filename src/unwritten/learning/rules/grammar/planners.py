@@ -45,6 +45,9 @@ def _of_duties(survey: Survey, timeline: Dim, measures: Iterable[Measure]) -> It
             extra = _ALL_SHIFTS * (term.body == negation(rest))
         if measure.relations and not is_formula(term):
             extra += _OF_PAIRS * (len({p for p in descendants(term) if isinstance(p, Var)}) > 1)
+        if isinstance(term, Fold) and isinstance(term.body, Fold):
+            # That every week has some is better said of each week.
+            measure = replace(measure, relations=("<=",))
         if measure.cost + extra <= _DEAREST:
             yield replace(measure, cost=measure.cost + extra)
 
