@@ -128,6 +128,8 @@ sum(hours[shift[n, d]] for n in nurse for d in day if weekday[d] == "Sun")
 > The total hours of the nurses on Sundays.
 all(2 <= count(shift[n, d] == "N" for d in day) <= most[n] for n in nurse)
 > Each nurse works N on at least 2 days and at most their most.
+all(1 <= count(shift[n, d] != "off" for d in day) <= 3 * len(day) // 4 for n in nurse)
+> Each nurse works at least 1 day and at most about 75% of the days.
 sum(max(0, count(shift[n, d] == "E" for n in nurse) - 2) for d in day)
 > How far the number of nurses on E on a day goes above 2, added up.
 """,

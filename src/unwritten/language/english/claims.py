@@ -202,6 +202,8 @@ class Claim(Loops):
             return f"{amount} about {listed(shares)} of the {plural(noun)} {tail}"
         if bound.high is not None:
             least = self.quantity(Bound(">=", bound.limit), noun, tail)
+            if share_of(bound.high):
+                return f"{least} and {self.quantity(Bound('<=', bound.high), noun)}"
             return f"{least} and at most {self.term(bound.high)}"
         before, after = COMPARATIVES[bound.relation]
         return f"{before} {plural(noun)} {tail} {after} {self.term(bound.limit)}"
