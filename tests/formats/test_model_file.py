@@ -75,6 +75,7 @@ def test_a_changed_rule_loses_evidence_that_was_about_another(edited):
         (lambda d: d["rules"][3].update(txet="y"), r"rules\[3\].*txet"),
         (lambda d: d["preferences"][0].update(text="z"), "preference 1"),
         (lambda d: d["preferences"][0].update(weight="nan"), "weight: Expected float"),
+        (lambda d: d["symbols"][0].update(rounding=-0.5), "cannot be negative"),
         (lambda d: d["groups"]["teams"][0].append(["x", 4]), "outside the shape"),
         (lambda d: d["symbols"].append(d["symbols"][0]), "a name of its own"),
     ],

@@ -277,8 +277,12 @@ class Model(Result):
     def __hash__(self) -> int:
         return hash((self.theory.rules, self.theory.preferences))
 
+    def describe(self, most: int | None = 8) -> str:
+        """The model in words. With `most=None`, every habit has its formula and evidence."""
+        return theory_in_words(self.theory, most)
+
     def __str__(self) -> str:
-        return theory_in_words(self.theory)
+        return self.describe()
 
     def to_dict(self) -> dict[str, Any]:
         theory = self.theory

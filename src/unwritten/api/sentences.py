@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from unwritten.api.results import Result
+from unwritten.api.results import Result, shortened
 from unwritten.evaluation.wording import (
     HABITS,
     NEAR_MISSES,
@@ -77,13 +77,16 @@ def preferences_of(theory: Theory) -> tuple[Sentence, ...]:
     )
 
 
-def theory_in_words(theory: Theory) -> str:
+def theory_in_words(theory: Theory, most: int | None) -> str:
+    """With `most`, habits take one line each, and only about that many are listed."""
     sections = [headline(theory), *map(str, numbered(theory.rules, theory))]
     if theory.preferences:
         sections += [scoring(theory), *map(str, preferences_of(theory))]
     if theory.habits:
-        sections.append(HABITS)
-        sections += map(str, numbered(theory.habits, theory, "H"))
+        habits = numbered(theory.habits, theory, "H")
+        lines = shortened([f"{h.number:>3}  {h.english}" for h in habits], most, "\n")
+        brief = lines.replace("\nand ", "\n     and ")
+        sections += [HABITS, *(map(str, habits) if most is None else [brief])]
     near = [d for d in numbered(theory.doubts, theory, "D") if d.evidence and d.evidence.broken]
     if near:
         sections += [NEAR_MISSES, *map(str, near)]

@@ -12,9 +12,10 @@ from unwritten.cli import console, options
 
 @click.command(cls=options.Command)
 @options.model
+@options.in_full
 @options.html
 @options.as_json
-def show(model_file: str, html: str | None, as_json: bool) -> None:
+def show(model_file: str, in_full: bool, html: str | None, as_json: bool) -> None:
     """Print a saved model."""
     from unwritten.api.model import load
     from unwritten.formats.files import write_whole
@@ -22,7 +23,10 @@ def show(model_file: str, html: str | None, as_json: bool) -> None:
     model = load(model_file)
     if html:
         write_whole(html, model.to_html().encode(), [model_file])
-    console.report(model, as_json)
+    if in_full and not as_json:
+        console.say(model.describe(None))
+    else:
+        console.report(model, as_json)
 
 
 def _pairs(convert: Callable[[str], Any]) -> Callable[..., dict[str, Any]]:

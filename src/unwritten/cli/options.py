@@ -83,6 +83,7 @@ def require_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None])
 files = click.argument("files", metavar="FILE...", nargs=-1, required=True)
 model = click.argument("model_file", metavar="MODEL")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+in_full = click.option("--all", "in_full", is_flag=True, help="List everything, however long.")
 html = click.option("--html", metavar="FILE", help="Also write a report, as one web page.")
 seed = click.option(
     "--seed",

@@ -24,7 +24,7 @@ _RESERVE_SHARE, _RESERVE_SECONDS = 0.1, 1.5
 @options.model
 @options.files
 @options.output("Write a copy of the spreadsheet with the offending cells marked.", "FILE.xlsx")
-@click.option("--all", "in_full", is_flag=True, help="List everything, however long.")
+@options.in_full
 @options.reading
 @options.html
 @options.as_json
