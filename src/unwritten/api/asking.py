@@ -21,7 +21,6 @@ from unwritten.data.instance import Instance
 from unwritten.data.naming import cell_name, shown_value
 from unwritten.errors import InputError
 from unwritten.evaluation.binding import bind
-from unwritten.evaluation.verdicts import Verdicts
 from unwritten.evaluation.wording import counted
 from unwritten.formats.files import FilePath
 from unwritten.learning.questions.inquiry import Inquiry, Probe
@@ -138,13 +137,7 @@ class Interview:
             raise InputError("ask settles hard rules, and a model learned with a label has none.")
         self.start = self.model = model
         self.output, self.answers = output, 0
-        *others, self._instance = (bind(theory, instance) for instance in instances)
-        valid = [
-            other
-            for other in others
-            if len(other.solutions) and Verdicts(theory, other, other.solutions).valid.all()
-        ]
-        self._inquiry = Inquiry(theory, self._instance, valid, seed)
+        self._inquiry = Inquiry(theory, [bind(theory, instance) for instance in instances], seed)
         self._ending = "Stopped"
         self._record()
 
@@ -156,7 +149,7 @@ class Interview:
             if number == most:
                 return
             number += 1
-            answer = oracle(Question(number, self.model.theory, self._instance, probe))
+            answer = oracle(Question(number, self.model.theory, self._inquiry.instance, probe))
             if isinstance(answer, str | np.ndarray):
                 raise TypeError(f"The oracle must return True, False or None, not {answer!r:.40}.")
             if answer is None:

@@ -15,6 +15,7 @@ from scipy.special import entr
 from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance
+from unwritten.evaluation.verdicts import Verdicts
 from unwritten.language.build import disjunction
 from unwritten.language.nodes import Node, Not
 from unwritten.learning.breaches import Breaches
@@ -40,6 +41,9 @@ _PATIENCE, _RELIEF = 14, 3
 """Each no adds one to the unease, and each yes takes some away. If nearly all is refused, the
 reason is out of reach, and promoted rules would only imitate it."""
 
+_MOST_CELLS = 1500
+"""Past this, the solver is asked only for what no edit reaches and a doubtful rule needs."""
+
 _EFFORT, _QUICK = 2.0, 0.1
 _RIVALS, _RUNNERS_UP, _AT_ONCE = 4, 36, 6
 
@@ -55,24 +59,25 @@ class Probe:
 
 
 class Inquiry:
-    """Questions are about `instance`. No new rule will reject a solution of it, or of `others`.
+    """Questions are about the last instance. No new rule will reject a valid example of any.
 
     All must have been through `bind`.
     """
 
-    def __init__(
-        self, theory: Theory, instance: Instance, others: Sequence[Instance], seed: int
-    ) -> None:
-        self.others = others
+    def __init__(self, theory: Theory, instances: Sequence[Instance], seed: int) -> None:
+        self.solved = [valid for i in instances if len((valid := _valid_in(theory, i)).solutions)]
+        instance = instances[-1]
         self.instance, self.seed, breaches = instance, seed, Breaches(instance)
         self.beliefs = Beliefs(theory, breaches)
         self.asked: set[bytes] = set()
         self._closed: dict[Node, bytes] = {}
         """Rules with nothing left to ask, each with the refusals that it alone explained then."""
         self._confirmed: set[Node] = set()
+        self._skipped: set[Node] = set()
         self._vouched: set[Node] = set()
-        """The rules at the last yes that left no unease."""
+        """The rules at the last yes that left little unease."""
         self._unease = 0
+        self._small = instance.size <= _MOST_CELLS
         self._implied: dict[Node, frozenset[Node]] = {}
         frame, draft = given_of(instance), next(examples_of(instance), None)
         if draft is not None:
@@ -82,21 +87,25 @@ class Inquiry:
             )
         self.proposals = Proposals(instance, frame, breaches, seed)
         self.examples, self._surveyed = self._examples(frame), False
-        self._at_hand = self.examples.shape[1] + sum(len(other.solutions) for other in others)
+        self._at_hand = sum(len(solved.solutions) for solved in self.solved)
         self._trained_on = int(theory.training.get("examples", 0))
 
     def _examples(self, frame: Draft) -> Array:
-        """The solutions that are complete and valid, and have the same cells set beforehand."""
-        solutions = (
-            self.instance.solutions if len(self.instance.solutions) else self.instance.candidates
-        )
-        if not len(solutions):
+        """Where questions start: valid examples with the same cells set beforehand.
+
+        Failing that, the solver fills in the open cells of the first, and mends it if need be.
+        """
+        instance, rules = self.instance, list(self.beliefs.rules)
+        shown = instance.solutions if len(instance.solutions) else instance.candidates
+        if not len(shown):
             return self.beliefs.accepted
-        values = solutions.values
-        usable = ~self.beliefs.broken(list(self.beliefs.rules), values).any(axis=0)
-        usable &= (values == frame.values[:, None])[~frame.open].all(axis=0)
-        usable &= True if solutions.open is None else ~solutions.open.any(axis=0)
-        return values.compress(usable, axis=1)
+        usable = ~self.beliefs.broken(rules, shown.values).any(axis=0)
+        usable &= (shown.values == frame.values[:, None])[~frame.open].all(axis=0)
+        usable &= True if shown.open is None else ~shown.open.any(axis=0)
+        if usable.any():
+            return shown.values.compress(usable, axis=1)
+        found = self.proposals.solved(rules, shown.values[:, 0], _EFFORT).column
+        return self.beliefs.accepted if found is None else np.array([found], instance.dtype).T
 
     @property
     def theory(self) -> Theory:
@@ -115,9 +124,13 @@ class Inquiry:
     def answer(self, probe: Probe, acceptable: bool) -> None:
         beliefs = self.beliefs
         if acceptable:
+            before = set(beliefs.rules)
             beliefs.accept(probe.values)
+            if before - beliefs.rules.keys():
+                # A rule that could not be broken alone may have been sheltered by one now gone.
+                self._closed = {f: no for f, no in self._closed.items() if no or f in self._skipped}
             self._unease = max(0, self._unease - _RELIEF)
-            if not self._unease:
+            if self._unease <= _RELIEF:
                 self._vouched = set(beliefs.rules)
         else:
             learned = probe.formula in beliefs.rules and probe.formula not in beliefs.promoted
@@ -130,6 +143,7 @@ class Inquiry:
         """Ask no more about what this was meant to test."""
         if probe.formula in self.beliefs.rules:
             self._closed[probe.formula] = self._refusals(probe.formula).tobytes()
+            self._skipped.add(probe.formula)
         else:
             del self.beliefs.pool[probe.formula]
 
@@ -148,10 +162,10 @@ class Inquiry:
 
     def _survey(self) -> None:
         """Widen the pool to the whole grammar, as soon as there is a solution to hold it to."""
-        known = np.hstack([self.examples, self.beliefs.accepted])
-        if known.shape[1] and not self._surveyed:
-            own = replace(self.instance, solutions=Examples(known))
-            self.beliefs.offer(from_grammar([own, *self.others], self.seed))
+        accepted = Examples(self.beliefs.accepted)
+        known = self.solved or [replace(self.instance, solutions=accepted)][: len(accepted)]
+        if known and not self._surveyed:
+            self.beliefs.offer(from_grammar(known, self.seed))
             self.beliefs.explain()
             self._surveyed = True
 
@@ -195,7 +209,7 @@ class Inquiry:
                 return None
             values = np.column_stack([values, np.array(found.column, values.dtype)])
         probe = self._best(formulas, values, rivals, own, certain=bool(refusals.shape[1]))
-        if probe is None and refusals.shape[1]:
+        if probe is None and refusals.shape[1] and self._small:
             near = [k for k in np.argsort(-odds).tolist() if rivals[k] and odds[k] > odds[own] - 5]
             cases = [[*others, Not(rule), formulas[k]] for k in near if k != own][:_RIVALS]
             found_ = (self.proposals.solved(case, refusals[:, 0], _QUICK).column for case in cases)
@@ -213,7 +227,7 @@ class Inquiry:
         beliefs, rules = self.beliefs, list(self.beliefs.rules)
         formulas = [f for f in beliefs.pool if f not in beliefs.rules]
         values, nobody = self._drawn(rules, formulas), np.zeros(len(formulas), bool)
-        if (probe := self._best(formulas, values, nobody)) is not None:
+        if (probe := self._best(formulas, values, nobody)) is not None or not self._small:
             return probe
         unbroken = np.flatnonzero(~beliefs.broken(formulas, values).any(axis=1))
         implied = {formula for formula, reasons in self._implied.items() if reasons <= {*rules}}
@@ -234,7 +248,7 @@ class Inquiry:
         beliefs, proposals = self.beliefs, self.proposals
         known = np.hstack([self.examples, beliefs.accepted])
         known = known[:, ~beliefs.broken(rules, known).any(axis=0)]
-        efforts = [_QUICK] * 3 if known.shape[1] else [_EFFORT * 10]
+        efforts = [_QUICK] * 3 * self._small if known.shape[1] else [_EFFORT * 10]
         found = [proposals.solved(rules, None, effort).column for effort in efforts]
         far = np.array([column for column in found if column], known.dtype)
         far = far.reshape(-1, self.instance.size).T
@@ -305,6 +319,16 @@ class Inquiry:
         if not known.shape[1] or not values.shape[1]:
             return np.hstack([known, values, self.proposals.frame.values[:, None]])[:, 0]
         return known[:, np.count_nonzero(known != values[:, :1], axis=0).argmin()]
+
+
+def _valid_in(theory: Theory, instance: Instance) -> Instance:
+    """The instance with its valid examples as solutions. A draft that is mostly open is none."""
+    shown = instance.solutions if len(instance.solutions) else instance.candidates
+    if not len(shown):
+        return instance
+    valid = Verdicts(theory, instance, shown).valid
+    valid &= True if shown.open is None else shown.open.mean(axis=0) < 0.5
+    return replace(instance, solutions=shown.select(np.flatnonzero(valid)))
 
 
 def _without_twins(odds: Array, behaviour: Array) -> Array:

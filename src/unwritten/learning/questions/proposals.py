@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from unwritten.language.nodes import Node
 from unwritten.learning.breaches import Breaches
 from unwritten.learning.rules.edits import Editor
 from unwritten.solving.drafts import Draft, choices, keeping
+from unwritten.solving.sat.flat import Constraint
 from unwritten.solving.sat.formulation import Answer, Formulation
 from unwritten.solving.sat.search import Searcher
 
@@ -30,7 +32,12 @@ class Proposals:
         self.instance, self.frame, self.breaches = instance, frame, breaches
         self.rng = np.random.default_rng(seed)
         self.chains = int(np.clip(_CHAIN_CELLS // instance.size, 8, _CHAINS))
-        self._options = choices(instance)
+        self._required: dict[Node, list[Constraint]] = {}
+
+    @cached_property
+    def _problem(self) -> Formulation:
+        options = keeping(self.frame, choices(self.instance))
+        return Formulation(self.instance, options, Searcher(int(self.rng.integers(2**31))))
 
     def ladder(self, rules: Sequence[Node], starts: Array) -> list[Array]:
         """Assignments that meet the rules, as the starts do, further from them at each rung."""
@@ -73,11 +80,11 @@ class Proposals:
         """What the solver makes of the formulas, setting out from `near` or else from anywhere."""
         if self.instance.dtype.kind == "f":
             return Answer("unknown")
-        searcher = Searcher(int(self.rng.integers(2**31)))
         try:
-            problem = Formulation(self.instance, keeping(self.frame, self._options), searcher)
-            constraints = [c for f in formulas for c in problem.require(problem.places(f))]
-            engines = problem.engines(constraints)
+            problem = self._problem
+            for formula in (formula for formula in formulas if formula not in self._required):
+                self._required[formula] = problem.require(problem.places(formula))
+            engines = problem.engines(c for formula in formulas for c in self._required[formula])
             return problem.find(engines, effort, near=None if near is None else near.tolist())
         except TooLargeError:
             return Answer("unknown")
