@@ -1,6 +1,6 @@
 """How often the full grammar learns the exact model of a problem, judged at a size it never saw.
 
-    python benchmarks/unseen.py [NAME ...] [--seed S] [--keep FOLDER] [--show]
+    python -m benchmarks.unseen [NAME ...] [--seed S] [--keep FOLDER] [--show]
 
 Each problem is learned from 25 solutions at each of four sizes. At a fifth size, the model must
 accept 40 true solutions, and the solver must fail to find a solution of it that breaks a true rule.
@@ -14,9 +14,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-from invented import PROBLEMS
 
 import unwritten
+from benchmarks.invented import PROBLEMS
 from unwritten.language.nodes import Not
 from unwritten.solving.sampling import sample
 

@@ -38,7 +38,7 @@ from unwritten.language.nodes import (
 from unwritten.language.trees import is_fixed
 
 _CHUNK_ENTRIES = 4_000_000
-_REMEMBERED_BYTES = 64 * 2**20
+_REMEMBERED_BYTES = 32 * 2**20
 
 
 class Step:

@@ -35,6 +35,9 @@ from unwritten.language.nodes import (
     Size,
     Var,
 )
+from unwritten.language.trees import free_indices
+
+_MANY_ROWS = 200
 
 
 class Scope:
@@ -64,21 +67,50 @@ class Scope:
         """The scope inside more loops."""
         nest = self._nests.get((loops, guard))
         if nest is None:
-            inner, owners = self, np.arange(self.size)
-            for loop in loops:
-                inner, parents = inner._unroll(loop)
-                owners = owners[parents]
-            if guard is not None:
-                rows = np.flatnonzero(inner.column(guard))
-                inner, owners = inner.select(rows), owners[rows]
+            needed = free_indices(Fold("all", Const(True), loops, guard))
+            if guard is not None and self.size > _MANY_ROWS and needed and needed < {*self.indices}:
+                inner, owners = self._unroll_alike_once(loops, guard, sorted(needed))
+            else:
+                inner, owners = self._unroll_all(loops, guard)
             nest = self._nests[loops, guard] = Nest(inner, owners, self.size)
         return nest
+
+    def _unroll_all(self, loops: tuple[Loop, ...], guard: Node | None) -> tuple[Scope, Array]:
+        inner, owners = self, np.arange(self.size)
+        for loop in loops:
+            inner, parents = inner._unroll(loop)
+            owners = owners[parents]
+        if guard is None:
+            return inner, owners
+        rows = np.flatnonzero(inner.column(guard))
+        return inner.select(rows), owners[rows]
+
+    def _unroll_alike_once(
+        self, loops: tuple[Loop, ...], guard: Node, needed: list[str]
+    ) -> tuple[Scope, Array]:
+        """The days of a week are the same for every nurse, so they are picked out only once."""
+        keys = np.stack([self.indices[name] for name in needed])
+        _, firsts, kind = np.unique(keys, axis=1, return_index=True, return_inverse=True)
+        few, their_owners = self.select(firsts)._unroll_all(loops, guard)
+        counts = np.bincount(their_owners, minlength=len(firsts))
+        owners, turns = self._repeated(loops[-1], counts[kind])
+        rows = (np.cumsum(counts) - counts)[kind[owners]] + turns
+        indices = {name: values[owners] for name, values in self.indices.items()}
+        indices |= {loop.index: few.indices[loop.index][rows] for loop in loops}
+        return Scope(self.instance, len(rows), indices, self.most_rows), owners
 
     def _unroll(self, loop: Loop) -> tuple[Scope, Array]:
         start, stop, step = map(self.whole, (loop.start, loop.stop, loop.step))
         if self.size and step.min() < 1:
             raise RuleError(f"The step of the loop over {loop.index} must be at least 1.")
-        counts = np.maximum((stop - start + step - 1) // step, 0)
+        parents, turns = self._repeated(loop, np.maximum((stop - start + step - 1) // step, 0))
+        indices = {name: values[parents] for name, values in self.indices.items()}
+        start, step = (end[parents] if end.ndim else end for end in (start, step))
+        indices[loop.index] = start + step * turns
+        return Scope(self.instance, len(parents), indices, self.most_rows), parents
+
+    def _repeated(self, loop: Loop, counts: Array) -> tuple[Array, Array]:
+        """Each row so many times, and beside it which time that is."""
         total = counts.sum(dtype=float) if counts.ndim else int(counts) * self.size
         if total > self.most_rows:
             raise TooLargeError(
@@ -87,11 +119,7 @@ class Scope:
             )
         parents = np.repeat(np.arange(self.size), counts)
         firsts = (np.cumsum(counts) - counts)[parents] if counts.ndim else parents * counts
-        turns = np.arange(len(parents)) - firsts
-        indices = {name: values[parents] for name, values in self.indices.items()}
-        start, step = (end[parents] if end.ndim else end for end in (start, step))
-        indices[loop.index] = start + step * turns
-        return Scope(self.instance, len(parents), indices, self.most_rows), parents
+        return parents, np.arange(len(parents)) - firsts
 
     def value(self, node: Node) -> Array:
         """A term that reads no variable: one value for each row, or a single one for all."""

@@ -119,6 +119,14 @@ def loops_of(node: Node) -> tuple[Loop, ...]:
     return node.loops if isinstance(node, Fold) else (node.loop,) if isinstance(node, Lex) else ()
 
 
+@lru_cache(maxsize=2**14)
+def free_indices(node: Node) -> frozenset[str]:
+    if isinstance(node, Index):
+        return frozenset({node.name})
+    below = frozenset[str]().union(*map(free_indices, children(node)))
+    return below - {loop.index for loop in loops_of(node)}
+
+
 def fresh_index(stem: str, *nodes: Node) -> str:
     """A name that none of the sentences uses. No sentence binds one name inside itself."""
     below = [descendant for node in nodes for descendant in descendants(node)]

@@ -23,6 +23,9 @@ from unwritten.learning.rules.tolerance import PLAIN, Tolerance
 _NOT_REACHED = 2.0
 """What a fitted bound costs more for each instance that does not reach it."""
 
+_IN_ONE_ALONE = 6.0
+"""What a constant costs more if only one of several instances is large enough to break it."""
+
 _MOST_HOLES = 4
 
 
@@ -166,6 +169,8 @@ class _Fit:
         most = max(peaks.values())
         constant = sign * (rounded_outward(most, self.slack) if self.slack else most)
         if (extra := missed(limits := (constant,) * len(self.readings))) is not None:
+            alone = sum(most < ceiling for ceiling in ceilings.values()) == 1 < len(peaks)
+            extra += _IN_ONE_ALONE * (alone and abs(constant) > 2)
             yield Offer(Const(constant), limits, constant_cost(constant) + extra)
         if self.dtype.kind == "i" and all(r.span[1] - r.span[0] <= 1 for r in self.readings):
             return

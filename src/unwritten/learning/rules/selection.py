@@ -110,8 +110,8 @@ class Selection:
         """Lazy greedy: a measure is weighed again only when it comes to the top."""
         self.trial.advance(steps)
         self.progress(f"{len(self.kept)} rules so far; weighing {len(measures):,} measures")
-        before, order = self.trial, count()
-        queue: list[tuple[float, int, Measure, Trial, Weighed | None]] = []
+        before, order = len(self.kept), count()
+        queue: list[tuple[float, int, Measure, int, Weighed | None]] = []
 
         def offer(measure: Measure) -> None:
             bits, price = self.trial.promise(measure)
@@ -120,27 +120,27 @@ class Selection:
                 bits and price < 2
             ):
                 heapq.heappush(
-                    queue, (-_rank(bits, measure.cost), next(order), measure, self.trial, None)
+                    queue, (-_rank(bits, measure.cost), next(order), measure, len(self.kept), None)
                 )
 
         for measure in measures:
             offer(measure)
         while queue:
-            _, _, measure, trial, best = heapq.heappop(queue)
-            if trial is not self.trial:
+            _, _, measure, rules, best = heapq.heappop(queue)
+            if rules != len(self.kept):
                 offer(measure)
             elif best is None:
                 best = self._best(measure)
                 if best and (limit == inf or _clear(best, limit)):
                     rank = _rank(best.bits, best.candidate.length)
-                    heapq.heappush(queue, (-rank, next(order), measure, trial, best))
+                    heapq.heappush(queue, (-rank, next(order), measure, rules, best))
             else:
                 if self._holds(best.candidate):
                     self._keep(best)
                     weak = best.bits < 10 * best.price and len(self.kept) <= _MOST_PATTERNS
                     self.trial.advance(steps if weak else self._short)
                 offer(measure)
-        return self.trial is not before
+        return len(self.kept) > before
 
     def _best(self, measure: Measure, trial: Trial | None = None) -> Weighed | None:
         weighed = (trial or self.trial).weigh_all(measure)
@@ -188,9 +188,8 @@ class Selection:
         if not consulting.is_needed(self.trial):
             return False
         self.progress(f"{len(self.kept)} rules so far; asking the solver for foils")
-        before = self.trial = consulting.with_solver_foils(self.trial)
-        self._sweep(measures, self._short)
-        return self.trial is not before
+        self.trial = consulting.with_solver_foils(self.trial)
+        return self._sweep(measures, self._short)
 
     def _retest(self) -> bool:
         """Hold each rule against foils of the others, the dearest first. True if any changed."""

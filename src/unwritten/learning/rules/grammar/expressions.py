@@ -18,14 +18,13 @@ from unwritten.language.nodes import (
     Relation,
     Var,
 )
-from unwritten.language.trees import is_formula
+from unwritten.language.trees import free_indices, is_formula
 from unwritten.learning.rules.grammar.parts import (
     Cut,
     Family,
     Kind,
     Measure,
     Tuples,
-    free_indices,
     guard_of,
     known_in,
 )

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from unwritten.language.build import conjunction
-from unwritten.language.nodes import Index, Loop, Node, Relation
-from unwritten.language.trees import children, loops_of, substitute
+from unwritten.language.nodes import Loop, Node, Relation
+from unwritten.language.trees import free_indices, substitute
 from unwritten.learning.rules.grammar.survey import Dim, Slot
 
 Kind: TypeAlias = Literal["number", "amount", "flag", "key"]
@@ -93,14 +92,6 @@ class Measure(Struct, frozen=True, cache_hash=True):
 
 def guard_of(conditions: tuple[Node, ...]) -> Node | None:
     return conjunction(conditions) if conditions else None
-
-
-@lru_cache(maxsize=2**14)
-def free_indices(node: Node) -> frozenset[str]:
-    if isinstance(node, Index):
-        return frozenset({node.name})
-    below = frozenset[str]().union(*map(free_indices, children(node)))
-    return below - {loop.index for loop in loops_of(node)}
 
 
 def known_in(loops: tuple[Loop, ...], slots: tuple[Slot, ...]) -> tuple[Slot, ...]:
