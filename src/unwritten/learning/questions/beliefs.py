@@ -21,7 +21,7 @@ _BEYOND_DOUBT = 16.0
 _CHEAPEST = 0.5
 """In bits. Even a likely rule is not promoted for nothing."""
 
-_LIKELIEST = 3.0
+_LIKELIEST = 2.0
 """The log odds of a doubtful rule at most."""
 
 _HABIT = 6.0
@@ -43,7 +43,8 @@ class Beliefs:
         self.accepted: Array = np.zeros((instance.size, 0), instance.dtype)
         self.refused = self.accepted
         self._widened: set[Node] = set()
-        for rule in filter(is_doubtful, theory.rules):
+        self._sure = {rule.formula for rule in theory.rules if not _is_doubtful(rule, theory)}
+        for rule in (rule for rule in theory.rules if rule.formula not in self._sure):
             self._doubt(rule, float(np.clip(_gain(rule, 0), 0, _LIKELIEST)))
         self.offer(Hypothesis(r.formula, _HABIT, 0) for r in theory.habits)
         self.offer(Hypothesis(r.formula, -np.clip(_gain(r, 0), -4, 0), 0) for r in theory.doubts)
@@ -56,8 +57,7 @@ class Beliefs:
 
     def offer(self, hypotheses: Iterable[Hypothesis]) -> None:
         """Take in those that are new, and that no answer refutes."""
-        known = {*self.pool, *self.theory.dropped}
-        known |= {formula for formula, rule in self.rules.items() if not is_doubtful(rule)}
+        known = {*self.pool, *self._sure, *self.theory.dropped}
         new = [h for h in hypotheses if h.formula not in known and self.breaches.applies(h.formula)]
         kept = ~self.broken([h.formula for h in new], self.accepted).any(axis=1)
         for hypothesis in (new[k] for k in np.flatnonzero(kept)):
@@ -168,11 +168,13 @@ def _cover(broken: Array, prices: Array, start: list[int]) -> list[int]:
     return chosen
 
 
-def is_doubtful(rule: Rule) -> bool:
+def _is_doubtful(rule: Rule, theory: Theory) -> bool:
     evidence = rule.evidence
     if rule.status != "learned" or evidence is None:
         return rule.status == "learned"
-    return evidence.guess or evidence.broken > 0 or (evidence.bits or 0) < _BEYOND_DOUBT
+    # The places of one example may all hold for one reason, which the evidence counts many times.
+    needed = _BEYOND_DOUBT * (4 if theory.training.get("examples", 1) < 3 else 1)
+    return evidence.guess or evidence.broken > 0 or (evidence.bits or 0) < needed
 
 
 def _gain(rule: Rule, otherwise: float) -> float:

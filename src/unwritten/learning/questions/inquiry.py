@@ -19,13 +19,13 @@ from unwritten.evaluation.verdicts import Verdicts
 from unwritten.language.build import disjunction
 from unwritten.language.nodes import Node, Not
 from unwritten.learning.breaches import Breaches
-from unwritten.learning.questions.beliefs import Beliefs, is_doubtful
+from unwritten.learning.questions.beliefs import Beliefs
 from unwritten.learning.questions.hypotheses import from_grammar
 from unwritten.learning.questions.proposals import Proposals
 from unwritten.solving.drafts import Draft, entered, examples_of, given_of
 from unwritten.theory import Theory
 
-_ABOUT_A_RULE, _ABOUT_THE_REST = 0.2, 0.035
+_ABOUT_A_RULE, _ABOUT_THE_REST = 0.2, 0.05
 """A question must be expected to tell this many bits."""
 
 _BOLD = 1.0
@@ -74,6 +74,7 @@ class Inquiry:
         """Rules with nothing left to ask, each with the refusals that it alone explained then."""
         self._confirmed: set[Node] = set()
         self._skipped: set[Node] = set()
+        self._rechecked = set(self.beliefs.rules)
         self._vouched: set[Node] = set()
         """The rules at the last yes that left little unease."""
         self._unease = 0
@@ -124,11 +125,7 @@ class Inquiry:
     def answer(self, probe: Probe, acceptable: bool) -> None:
         beliefs = self.beliefs
         if acceptable:
-            before = set(beliefs.rules)
             beliefs.accept(probe.values)
-            if before - beliefs.rules.keys():
-                # A rule that could not be broken alone may have been sheltered by one now gone.
-                self._closed = {f: no for f, no in self._closed.items() if no or f in self._skipped}
             self._unease = max(0, self._unease - _RELIEF)
             if self._unease <= _RELIEF:
                 self._vouched = set(beliefs.rules)
@@ -152,13 +149,21 @@ class Inquiry:
         if self._unease >= _PATIENCE:
             return None
         self._survey()
-        probe = None
-        while probe is None and (rule := next(self._open_rules(), None)) is not None:
-            probe = self._about(rule)
-        probe = probe or self._about_the_rest()
+        probe = self._about_a_rule() or self._about_the_rest()
+        if probe is None and self._rechecked != set(self.beliefs.rules):
+            # Beside other rules, a rule may have rivals or breaches that were out of reach before.
+            self._rechecked = set(self.beliefs.rules)
+            self._closed = {f: no for f, no in self._closed.items() if f in self._skipped}
+            probe = self._about_a_rule() or self._about_the_rest()
         if probe is not None:
             self.asked.add(probe.values.tobytes())
         return probe
+
+    def _about_a_rule(self) -> Probe | None:
+        while (rule := next(self._open_rules(), None)) is not None:
+            if (probe := self._about(rule)) is not None:
+                return probe
+        return None
 
     def _survey(self) -> None:
         """Widen the pool to the whole grammar, as soon as there is a solution to hold it to."""
@@ -171,9 +176,7 @@ class Inquiry:
 
     def _open_rules(self) -> Iterator[Node]:
         beliefs = self.beliefs
-        doubtful = [
-            f for f, rule in beliefs.rules.items() if is_doubtful(rule) and f in beliefs.pool
-        ]
+        doubtful = [formula for formula in beliefs.rules if formula in beliefs.pool]
         for formula in sorted(doubtful, key=lambda f: (f not in beliefs.promoted, beliefs.odds[f])):
             if self._closed.get(formula) != self._refusals(formula).tobytes():
                 self._confirmed.discard(formula)
