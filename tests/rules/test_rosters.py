@@ -25,7 +25,7 @@ def test_columns_find_their_measures_whatever_they_are_called(tmp_path):
     rules = [
         *true,
         COVER.format("E", 4),
-        'count(shift[n, d] == "L" for n in nurse for d in day) >= 48',
+        'count(shift[n, d] == "L" for n in nurse for d in day) >= 43',
     ]
     month = rostered(tmp_path / "month.csv", rules, 10, data=staff)
     assert set(true) <= set(texts(unwritten.learn(month, data=staff).rules))
@@ -44,7 +44,7 @@ def test_sets_of_codes_that_never_follow_each_other(tmp_path):
     rng, late, early = np.random.default_rng(0), ["P", "Q", "R"], ["A", "B", "C"]
     rows = [["nurse", *range(1, 29)]]
     for k in range(26):
-        row = [f"Nurse {chr(65 + k)}", ""]
+        row = [f"Nurse {chr(65 + k)}"]
         while len(row) < 29:
             row.append(rng.choice(["", "", *late, *([] if row[-1] in late else early)]))
         rows.append(row)

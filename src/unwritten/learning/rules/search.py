@@ -136,7 +136,9 @@ class Search:
         trial = self.selection.trial
         ranked = sorted(best.values(), key=lambda one: -one.gain)[: 3 * _MOST_RUNNERS_UP]
         ranked = sorted((trial.weigh(one.candidate) for one in ranked), key=lambda one: -one.gain)
-        near = [one for one in ranked if not one.allowed and one.gain > one.price]
+        near = self.selection.near_misses + [
+            one for one in ranked if not one.allowed and one.gain > one.price
+        ]
         close = [one for one in ranked if one.bits and not one.exceptions.places]
         doubts = map(self._rule, (*_distinct(near)[:_MOST_NEAR_MISSES], *close[:_MOST_RUNNERS_UP]))
         return tuple(doubts)

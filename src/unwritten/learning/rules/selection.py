@@ -54,6 +54,7 @@ class Selection:
         self._long = self._short + (24 if weight >= 8 else 100)
         self._rivals: dict[Candidate, float] = {}
         self._supplied: dict[Candidate, float] = {}
+        self.near_misses: list[Weighed] = []
         self.possible_limits: list[Candidate] = []
         """For the columns of side tables that no rule explains, the likeliest meaning."""
 
@@ -61,6 +62,7 @@ class Selection:
         self._explain_columns(measures)
         for limit in _TIERS:
             self._sweep([m for m in measures if m.cost <= limit], self._short, limit)
+        self._suppose_near_misses()
         for _ in range(_ROUNDS):
             while (
                 self._sweep(measures, self._long) or self._second_look() or self._consult(measures)
@@ -69,6 +71,19 @@ class Selection:
             if not self._retest():
                 break
         self._close_other_sides()
+
+    def _suppose_near_misses(self) -> None:
+        """Foils keep a plain rule that only a slip contradicts, lest contrived ones mimic it."""
+        found = [one for weighed in self.runners_up.values() for one in weighed if not one.allowed]
+        exact = [one for one in found if one.candidate.relation in (None, "==")]
+        for one in sorted(exact, key=lambda one: -_rank(one.bits, one.candidate.length))[
+            :_MOST_RIVALS
+        ]:
+            weighed = self.trial.weigh(one.candidate)
+            if _clear(weighed, PLAIN) and not self._is_refused(one.candidate):
+                self.near_misses.append(weighed)
+                self.trial = self.trial.under([*self.trial.rules, one.candidate])
+                self.trial.advance(self._short)
 
     def _close_other_sides(self) -> None:
         """A number that was supplied, is unused, and fits the open side of a rule belongs there."""
@@ -200,7 +215,9 @@ class Selection:
         for rule in sorted((r for r in self.kept if r in tested), key=lambda rule: -rule.length):
             self.progress(f"{len(self.kept)} rules so far; testing each against the others")
             trial = self.trial.under([other for other in self.trial.rules if other is not rule])
-            weighed = self._retried(rule, trial)
+            supposed = {w.candidate for w in self.near_misses if rule.measure.cost <= PLAIN}
+            rest = [other for other in trial.rules if other not in supposed]
+            weighed = self._retried(rule, trial.under(rest) if supposed else trial)
             if weighed and weighed.candidate is rule:
                 self.kept[rule] = weighed
                 continue

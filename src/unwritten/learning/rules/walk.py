@@ -78,7 +78,8 @@ class Walk:
         """The same chains under other rules. Those that break a new one start again."""
         walk = copy(self)
         known = {test.rule: test for test in self.tests}
-        starts, values = Batch(self.starts), self.foils.values
+        walk.starts = self._clean_starts([rule for rule in rules if rule not in known])
+        starts, values = Batch(walk.starts), self.foils.values
         walk.tests, walk._ties = [], [tie for rule in rules if (tie := self._tie(rule))]
         for rule in (rule for rule in rules if rule.readings[self.k].places):
             if rule not in known:
@@ -88,10 +89,22 @@ class Walk:
         walk._tried, walk._taken = np.zeros((2, len(self.moves)))
         if len(known) > len(self.tests):
             alone = np.arange(self._line_count) if self._by_line else None
-            walk.foils = Batch(walk._accepted(self.starts, values, alone)[0])
+            walk.foils = Batch(walk._accepted(walk.starts, values, alone)[0])
             moved, still = (int((v != self.starts).sum()) for v in (values, walk.foils.values))
             walk.steps = int(self.steps * (still / max(moved, 1)) ** 2)
         return walk
+
+    def _clean_starts(self, new_rules: Sequence[Candidate]) -> Array:
+        """Chains move off the examples that break a new rule, unless most examples do."""
+        wrong, batch = np.zeros(self.count, bool), Batch(self.starts)
+        for rule in new_rules:
+            if rule.readings[self.k].places:
+                wrong |= rule.broken(self.k, batch).any(axis=0)
+        if not 0 < wrong.mean() <= 0.5 or any(test.excused is not None for test in self.tests):
+            return self.starts
+        starts = self.starts.copy()
+        starts[:, wrong] = starts[:, np.flatnonzero(~wrong)[: wrong.sum()]]
+        return starts
 
     def restarted(self, foils: Array) -> Walk:
         """The walk with some chains moved to assignments from elsewhere, which meet its rules."""

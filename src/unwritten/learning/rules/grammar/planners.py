@@ -37,14 +37,19 @@ def _of_duties(survey: Survey, timeline: Dim, measures: Iterable[Measure]) -> It
     variable = survey.variables[0]
     rest = at_rest(variable, itself(survey, variable).term)
     people = {dim.loop for dim in survey.dims[variable.name] if dim != timeline}
+    when = survey.dims[variable.name].index(timeline)
     for measure in measures:
         term, extra = measure.term, 0.0
+        if rest is not None and term == Fold("sum", rest, (timeline.loop,)):
+            continue  # The days worked say the same.
         if rest is not None and isinstance(term, Fold) and people & {*term.loops}:
             if term.body == rest:
                 continue  # It says the same as how many work, but only for this many people.
             extra = _ALL_SHIFTS * (term.body == negation(rest))
-        if measure.relations and not is_formula(term):
-            extra += _OF_PAIRS * (len({p for p in descendants(term) if isinstance(p, Var)}) > 1)
+        cells = {part for part in descendants(term) if isinstance(part, Var)}
+        if is_formula(term) and not variable.noun:
+            cells = {Var(cell.name, cell.at[:when] + cell.at[when + 1 :]) for cell in cells}
+        extra += _OF_PAIRS * (len(cells) > 1 and not (is_formula(term) and variable.noun))
         if isinstance(term, Fold) and isinstance(term.body, Fold):
             # That every week has some is better said of each week.
             measure = replace(measure, relations=("<=",))
