@@ -150,3 +150,74 @@ def test_check_names_a_missing_column(model):
 def test_check_says_when_an_empty_cell_leaves_a_term_undecided(model, written):
     checked = model.check(written("width [mm],height,coated,material\n45,,yes,oak\n20,120,yes,oak"))
     assert [verdict.skipped for verdict in checked] == [1, 0]
+
+
+def typed(unit, odd=None, title="wall"):
+    """Thirty walls, of which the thick ones are good. `odd` stands in cell A6."""
+    cells = [unit.format(k + 0.5) for k in range(30)]
+    cells[4] = odd or cells[4]
+    return f"{title},good\n" + "".join(f"{cell},{int(k >= 15)}\n" for k, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        typed("{}mm"),
+        typed("{}°"),
+        typed("{} m2"),
+        typed("{} mm", "4.5mm"),
+        typed("{} mm", "4.5"),
+        typed("{}", "$4.5"),
+    ],
+)
+def test_a_unit_changes_no_number(written, text):
+    assert contents(written(text, "units.csv")) == contents(written(typed("{}")))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (typed("{} mm", "0.45 cm"), "takes numbers in mm"),
+        (typed("{}", "0.45 cm", "wall (mm)"), "takes numbers in mm"),
+        (typed("{}", "4 million"), "takes numbers without a unit"),
+        (typed("{}%", "4.5"), "add the % sign"),
+    ],
+)
+def test_a_cell_in_another_unit_is_named(written, text, message):
+    with pytest.raises(InputError, match=f"cell A6 holds .*{message}"):
+        unwritten.learn(written(text), label="good")
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("{} mm", "2 cm"), ("{}%", "20"), ("{}", "20%")])
+def test_a_model_refuses_other_units_than_it_learned_from(written, tmp_path, ours, theirs):
+    unwritten.learn(written(typed(ours)), label="good").save(tmp_path / "model.json")
+    with pytest.raises(InputError, match=f"cell A2 holds {theirs}"):
+        unwritten.load(tmp_path / "model.json").check(written(f"wall\n{theirs}\n", "new.csv"))
+
+
+@pytest.mark.parametrize("unit", ["{} mm", "{}%", "${}"])
+def test_answers_are_written_in_the_columns_unit(written, tmp_path, unit):
+    model = unwritten.learn(written(typed(unit)), label="good")
+    model.solve(written(f"wall\n{unit.format(20)}\n?\n", "new.csv")).save(tmp_path / "out.csv")
+    answer = (tmp_path / "out.csv").read_text().splitlines()[-1]
+    number = answer.strip("$% m")
+    assert answer == unit.format(number)
+    assert 18 < float(number) < 27
+
+
+def test_grades_are_words_and_a_reynolds_number_is_a_quantity():
+    random = np.random.default_rng(0)
+    frame = beams(40, 1)[["height", "good"]].assign(steel=["304L", "316L"] * 20)
+    frame["Reynolds number"] = random.integers(500, 90_000, 40)
+    frame["serial number"] = random.integers(100_000, 999_999, 40)
+    [instance] = unwritten.read(frame, label="good")
+    assert [*instance.named] == ["height", "steel", "Reynolds number"]
+    assert instance.named["steel"].labels == ("304L", "316L")
+
+
+def test_dates_and_truth_values_read_alike_from_text_and_from_typed_cells(tmp_path):
+    frame = beams(30, 1).assign(day=pd.to_datetime(["2024-01-02", "2024-02-03"] * 15))
+    frame["coated"] = frame["coated"] == "yes"
+    frame.to_csv(tmp_path / "beams.csv", index=False)
+    assert contents(frame) == contents(tmp_path / "beams.csv")
+    assert "dates or times: day" in unwritten.read(tmp_path / "beams.csv", label="good")[0].notes[1]

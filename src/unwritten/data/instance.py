@@ -37,6 +37,7 @@ class Variable:
     """Each cell's own lowest and highest value, where cells differ."""
     rounding: float = 0.0
     """As in `Symbol`. It comes from the model that the instance is held against."""
+    unit: str | None = None
 
     @property
     def size(self) -> int:
@@ -49,9 +50,8 @@ class Variable:
     @property
     def symbol(self) -> Symbol:
         axes = self.axes or (None,) * len(self.shape)
-        return Symbol(
-            self.name, "variable", axes, self.labels, self.real, self.noun, self.off, self.inputs
-        )
+        facts = self.labels, self.real, self.noun, self.off, self.inputs
+        return Symbol(self.name, "variable", axes, *facts, unit=self.unit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,7 @@ class Groups:
     starts: Array
 
     @classmethod
-    def of(cls, groups: Sequence[Sequence[int]]) -> Groups:
+    def of(cls, groups: Sequence[Sequence[int] | Array]) -> Groups:
         cells = np.array([cell for group in groups for cell in group], dtype=np.intp)
         return cls(cells, np.array([0, *accumulate(map(len, groups))], dtype=np.intp))
 

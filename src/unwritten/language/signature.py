@@ -26,6 +26,10 @@ class Symbol(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     """Set where rules name particular cells, and so hold for this shape alone."""
     seen: tuple[int | float, int | float] | None = None
     """The range in the examples. It bounds `solve` where a file declares no domain."""
+    levels: tuple[int | float, ...] = ()
+    """Set where records hold a few numbers only (stock sizes, grades). `solve` takes no other."""
+    unit: str | None = None
+    """What records had typed beside their numbers. Other records must use the same, or none."""
     rounding: float = 0.0
     """How far the examples' real values were off by rounding. `check` allows for as much."""
 

@@ -5,23 +5,23 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.data.instance import Variable
-from unwritten.formats.records.cells import TRUTHS, Cells
+from unwritten.formats.records.cells import FEW_CODES, TRUTHS, Cells
 from unwritten.formats.records.layout import MISSING
+from unwritten.formats.records.units import Unit
 from unwritten.formats.tables import OPEN, Broken, key_of, text_of
 from unwritten.language.signature import Symbol
 
-FEW_CODES = 10
-"""Up to this many different numbers beside some words are codes (2, 3, 4, "more"), not slips."""
 LARGEST_WHOLE = 2**26
 """Larger numbers count as real, since products of whole ones must stay exact."""
 
 _IDENTIFYING = re.compile(r"(?:.*[\W_])?(?:id|no|nr|index|key|serial|number|row)\.?|#|unnamed: 0")
+_ALSO_MEASURES = re.compile(r"(?:number|index)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Column:
     variable: Variable
     values: list[Array]
     new_labels: tuple[str, ...] = ()
+    units: list[Unit] = field(default_factory=list)
+    """For a column of numbers, how each sheet spells their unit."""
 
 
 def why_left_out(name: str, parts: Sequence[Cells]) -> str | None:
@@ -52,7 +54,12 @@ def _numbers_the_rows(name: str, numbers: Array, first: Cells) -> bool:
         return False
     kinds = len(np.unique(numbers))
     if _IDENTIFYING.fullmatch(key_of(re.sub(r"(?<=[a-z])(?=I[Dd])", " ", name))):
-        return kinds > max(0.9 * len(numbers), 1)
+        # A Reynolds number or a melt index is a quantity: it has no order and no fixed length.
+        steps, lengths = np.sign(np.diff(numbers)), np.floor(np.log10(np.abs(numbers) + 0.5))
+        issued = np.ptp(steps) == 0 or np.ptp(lengths) == 0 or np.ptp(numbers) < 10 * kinds
+        return kinds > max(0.9 * len(numbers), 1) and bool(
+            issued or not _ALSO_MEASURES.search(name)
+        )
     columns = first.layout.columns
     # A running number, perhaps sampled and shuffled since. With the label alone it is the subject.
     running = kinds == len(numbers) >= FEW_CODES and np.ptp(numbers) < 2 * kinds
@@ -79,7 +86,7 @@ def new_column(name: str, parts: Sequence[Cells]) -> Column:
     for part in parts:
         part.require_sound()
     if _holds_numbers(parts):
-        return _numeric(name, [part.quantities() for part in parts], None)
+        return _numeric(name, parts, _unit_of(parts), None)
     spellings = Counter(text_of(cell) for part in parts for cell in part.raw)
     labels: dict[str, str] = {}
     for text, _ in spellings.most_common():
@@ -96,12 +103,22 @@ def known_column(symbol: Symbol, cells: Cells) -> Column:
     """A column read as the model's own was."""
     cells.require_sound()
     if symbol.labels is None:
-        return _numeric(symbol.name, [cells.quantities()], symbol)
+        unit = symbol.unit or cells.unit_beside(max(map(abs, symbol.seen or (0,))))
+        return _numeric(symbol.name, [cells], unit, symbol)
     return _labelled(symbol.name, [cells], symbol.labels)
 
 
-def _numeric(name: str, values: list[Array], symbol: Symbol | None) -> Column:
-    return Column(numeric_variable(name, np.concatenate(values), symbol), values)
+def _unit_of(parts: Sequence[Cells]) -> str:
+    """The first unit that is typed, unless plain numbers beside it may be in another."""
+    typed = next((part for part in parts if part.unit.name), parts[0])
+    plain = any((~np.isnan(part.plain)).any() for part in parts)
+    return typed.unit_beside(0) if plain else typed.unit.name
+
+
+def _numeric(name: str, parts: Sequence[Cells], unit: str, symbol: Symbol | None) -> Column:
+    values = [part.quantities(unit) for part in parts]
+    variable = replace(numeric_variable(name, np.concatenate(values), symbol), unit=unit or None)
+    return Column(variable, values, units=[part.unit for part in parts])
 
 
 def numeric_variable(name: str, values: Array, symbol: Symbol | None = None) -> Variable:

@@ -10,6 +10,7 @@ from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Variable
 from unwritten.data.naming import shown_value
+from unwritten.formats.records.units import Unit
 from unwritten.formats.tables import Cell, Spot, Table, write_table
 
 
@@ -20,6 +21,7 @@ class RecordsOrigin:
     table: Table
     variables: tuple[Variable, ...]
     columns: list[int]
+    units: list[Unit]
     rows: list[int]
     values: Array
     """What the table holds, with NaN for open cells."""
@@ -49,4 +51,6 @@ class RecordsOrigin:
         value = shown_value(self.variables[cell], answers.values[cell, example])
         if self.table.dialect is None and value in ("True", "False"):
             return value == "True"
+        if self.units[cell].name:
+            return self.units[cell].spelt(float(value), self.table.decimal_mark or ".")
         return value

@@ -19,6 +19,7 @@ from unwritten.formats.records.cells import Cells
 from unwritten.formats.records.columns import Column, known_column, new_column, why_left_out
 from unwritten.formats.records.layout import Layout, layout_of
 from unwritten.formats.records.origin import RecordsOrigin
+from unwritten.formats.records.units import Unit
 from unwritten.formats.records.verdicts import BAD, GOOD, UNSAID, LabelOption, verdicts_of
 from unwritten.formats.tables import key_of, read_tables
 from unwritten.language.signature import Signature
@@ -34,7 +35,7 @@ def read_records(
     """
     if options.data:
         raise InputError("--data goes with schedules. Give records a column for each fact.")
-    label = None if options.label is None else LabelOption(options.label)
+    label = None if options.label is None else LabelOption(str(options.label))
     if known is not None:
         wanted = [key_of(symbol.name) for symbol in known.variables]
     else:
@@ -170,12 +171,13 @@ def _instance(
     good, bad, unsaid = (np.flatnonzero(verdicts == kind) for kind in (GOOD, BAD, UNSAID))
     order = np.concatenate([good, bad, unsaid])
     places = [layout.columns[key] for key in columns]
+    units = [column.units[sheet] if column.units else Unit() for column in columns.values()]
     rows = [layout.rows[record] for record in order.tolist()]
     return replace(
         bare,
         solutions=everything.select(good),
         non_solutions=everything.select(bad),
         candidates=everything.select(unsaid),
-        origin=RecordsOrigin(layout.table, variables, places, rows, stated[:, order]),
+        origin=RecordsOrigin(layout.table, variables, places, units, rows, stated[:, order]),
         notes=(*layout.notes, *notes),
     )
