@@ -159,3 +159,19 @@ def test_rows_can_be_solved_in_other_processes(model):
     drafts = beams(3, 4).assign(height="?", coated="?")
     with ProcessPoolExecutor(1, get_context("spawn")) as executor:
         assert model.solve(drafts, executor=executor).to_dict() == model.solve(drafts).to_dict()
+
+
+@pytest.mark.parametrize("solver", ["highs", "z3"])
+@pytest.mark.parametrize("grades", [(2024, 6061, 7075), (0.0625, 0.31255, 0.875)])
+def test_a_column_of_a_few_numbers_gets_none_in_between(grades, solver):
+    frame = pd.DataFrame({"grade": grades * 20, "good": [0, 1, 1] * 20})
+    model = unwritten.learn(frame, label="good")
+    found = model.solve(pd.DataFrame({"grade": ["?"]}), n=3, solver=solver)
+    assert sorted(answer["grade"] for answer in found) == [*grades[1:]]
+    bad = pd.DataFrame({"grade": [grades[0], grades[0] * 1.01]})
+    assert [change.after for change in model.repair(bad, solver=solver).changes] == [grades[1]] * 2
+
+
+def test_the_exact_solver_reaches_the_end_of_a_range():
+    instance = unwritten.instance({"x": {"shape": [], "min": 0.0625, "max": 0.875}})
+    assert Model.blank(instance).add("x >= 0.875").solve(instance, solver="z3")[0]["x"] == 0.875

@@ -177,6 +177,8 @@ def _signature(symbols: tuple[Symbol, ...], source: str) -> Signature:
             raise InputError(f'{where}: only a variable has a "shape".')
         if symbol.seen and symbol.seen[0] > symbol.seen[1]:
             raise InputError(f'{where}: "seen" must run from low to high.')
+        if not all(symbol.seen and symbol.seen[0] <= v <= symbol.seen[1] for v in symbol.levels):
+            raise InputError(f'{where}: "levels" must lie within "seen".')
         if symbol.rounding < 0:
             raise InputError(f'{where}: "rounding" cannot be negative.')
         if symbol.labels is not None and len(set(symbol.labels)) != len(symbol.labels):

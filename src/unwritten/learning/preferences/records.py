@@ -13,6 +13,9 @@ from unwritten.evaluation.wording import counted, listed_briefly
 from unwritten.language.signature import Signature
 from unwritten.learning.preferences.program import Mask, Reals
 
+MOST_LEVELS, ROWS_A_LEVEL = 12, 5
+"""A column of so few numbers, each this common on average, takes no number in between."""
+
 
 @dataclass(frozen=True)
 class Records:
@@ -62,7 +65,8 @@ class Records:
             if len(stated := values[~np.isnan(values)]):
                 kind = float if variable.real else int
                 seen = kind(stated.min()), kind(stated.max())
-                symbols.append(replace(variable.symbol, seen=seen))
+                levels = tuple(map(kind, _levels(stated, variable)))
+                symbols.append(replace(variable.symbol, seen=seen, levels=levels))
         return Signature(tuple(symbols))
 
     def oddities(self) -> Iterator[str]:
@@ -97,6 +101,14 @@ def _require_records(instances: Sequence[Instance]) -> None:
             )
         if instance.signature.variables != first.signature.variables:
             raise InputError(f"{instance.source} and {first.source} differ in their variables.")
+
+
+def _levels(values: Reals, variable: Variable) -> list[float]:
+    """The values, if they are few and the range alone would allow others."""
+    levels = np.unique(values)
+    few = 1 < len(levels) <= min(MOST_LEVELS, len(values) / ROWS_A_LEVEL)
+    gapped = variable.real or np.ptp(levels) >= len(levels)
+    return list(levels) if few and gapped and variable.labels is None else []
 
 
 def _with_gaps(examples: Examples) -> Reals:

@@ -15,6 +15,8 @@ _KNOTS = (0, 0.004, 0.02, 0.06, 0.15, 0.3, MOST_ROOM)
 """Where the worth of room, a logarithm, is sampled."""
 CLEARANCE = 0.004
 """How far past an edge a repair goes, as a share of the range."""
+_PLAY = 1e-9
+"""Without it, rounding in these rows could shut an exact solver out of the end of a range."""
 
 
 def roominess(form: Formulation) -> Sum:
@@ -24,10 +26,10 @@ def roominess(form: Formulation) -> Sum:
         if form.domains.quantity[cell] and cell not in form.changed:
             share = (total - float(form.domains.low[cell])) * (1 / form.width(cell))
             rooms.append(problem.real(0, MOST_ROOM))
-            problem.require(share - rooms[-1])
-            problem.require(1 - share - rooms[-1])
+            problem.require(share - rooms[-1] + _PLAY)
+            problem.require(1 - share - rooms[-1] + _PLAY)
     knots = [(room, math.log(room + _KNOTS[1])) for room in _KNOTS]
-    worths = [problem.real(knots[0][1], knots[-1][1]) for _ in rooms]
+    worths = [problem.real(knots[0][1] - 1, knots[-1][1]) for _ in rooms]
     for room, worth in zip(rooms, worths, strict=True):
         for (x, y), (next_x, next_y) in pairwise(knots):
             problem.require((room - x) * ((next_y - y) / (next_x - x)) + y - worth)
@@ -39,7 +41,7 @@ def nearness(form: Formulation) -> Sum:
     problem, parts = form.problem, []
     for cell in form.changed:
         move = (form.unknowns[cell] - float(form.values[cell])) * (1 / form.width(cell))
-        distance = problem.real(0, max(map(abs, problem.reach(move))))
+        distance = problem.real(0, max(map(abs, problem.reach(move))) + _PLAY)
         problem.require(distance - move)
         problem.require(distance + move)
         parts.append(-distance)

@@ -34,20 +34,37 @@ class Domains:
     high: Array
     whole: Array
     quantity: Array
+    levels: dict[int, tuple[float, ...]]
+    """For some cells, the only values."""
 
     @classmethod
     def of(cls, theory: Theory, instance: Instance) -> Domains:
         """The declared domains, or for records the ranges that the model was learned on."""
         low, high = (end.astype(np.float64) for end in instance.domains)
         whole, quantity = np.zeros((2, instance.size), dtype=bool)
+        levels: dict[int, tuple[float, ...]] = {}
         for variable in instance.variables:
             cells, symbol = instance.cells_of(variable.name), theory.signature.get(variable.name)
             whole[cells] = not variable.real
             if theory.reading.get("layout") == "records" and symbol and symbol.seen:
                 (low[cells], high[cells]), whole[cells] = symbol.seen, not symbol.real
+                levels |= dict.fromkeys(
+                    cells.ravel().tolist() if symbol.levels else (), symbol.levels
+                )
             wide = ~whole[cells] | (high[cells] - low[cells] >= FEW_VALUES)
             quantity[cells] = wide & (high[cells] > low[cells]) & (variable.labels is None)
-        return cls(low, high, whole, quantity)
+        return cls(low, high, whole, quantity, levels)
+
+    def allows(self, cell: int, value: float) -> bool:
+        return bool(self.low[cell] <= value <= self.high[cell]) and value == self.nearest(
+            cell, value
+        )
+
+    def nearest(self, cell: int, value: float) -> float:
+        """The level or whole number that a value within the range stands for."""
+        if cell in self.levels:
+            return min(self.levels[cell], key=lambda level: abs(level - value))
+        return round(value) if self.whole[cell] else value
 
 
 class Formulation:
@@ -96,14 +113,19 @@ class Formulation:
                 f"{self.instance.source}: {cell_name(self.instance, cell)} has no lowest or no "
                 'highest value. Give it a "min" and a "max" to solve for it.'
             )
-        return self.problem.unknown(low, high, whole=bool(self.domains.whole[cell]))
+        unknown = self.problem.unknown(low, high, whole=bool(self.domains.whole[cell]))
+        if levels := self.domains.levels.get(cell):
+            taken = {level: self.problem.whole(0, 1) for level in levels}
+            self.problem.require_zero(Sum.of(taken.values()) - 1)
+            self.problem.require_zero(Sum.of(on * level for level, on in taken.items()) - unknown)
+        return unknown
 
     def _editable(self, cell: int) -> Sum:
         """A cell that keeps its value, even one outside its domain, or takes one inside."""
         old, new = float(self.values[cell]), self._open(cell)
         low, high = self.problem.reach(new)
         self.changed[cell] = changed = self.problem.whole(0, 1)
-        if not (low <= old <= high and (old % 1 == 0 or not self.domains.whole[cell])):
+        if not self.domains.allows(cell, old):
             inside, new = new, self.problem.real(min(low, old), max(high, old))
             self.problem.require_zero(new - inside, unless=1 - changed)
         self.problem.require_zero(new - old, unless=changed)
@@ -175,5 +197,5 @@ class Formulation:
         values = self.values.copy()
         for cell, total in self.unknowns.items():
             if cell not in self.changed or found[self.changed[cell]]:
-                values[cell] = round(found[total]) if self.domains.whole[cell] else found[total]
+                values[cell] = self.domains.nearest(cell, found[total])
         return values

@@ -88,7 +88,9 @@ def _confirmed(form: Formulation, found: Found) -> Array | None:
         size = math.ceil(math.log10(form.width(cell)))
         rounded = [round(float(exact[cell]), digits - size) + 0.0 for digits in _DIGITS]
         inside = np.clip(rounded, domains.low[cell], domains.high[cell])
-        columns[cell, :-1] = exact[cell] if domains.whole[cell] else inside
+        columns[cell, :-1] = (
+            exact[cell] if domains.whole[cell] or cell in domains.levels else inside
+        )
     verdicts = Verdicts(form.theory, form.instance, Examples(columns.astype(form.instance.dtype)))
     claimed = found[form.score]
     low, high = form.problem.reach(form.score)
