@@ -1,10 +1,13 @@
 """Objectives, habits and preferences, and which of them has its say first."""
 
+import json
+
 import numpy as np
 import pytest
 
+import unwritten
 from tests.solving.kit import QUEENS, judged, model_of, numbers, rows_of, solutions_of, ward
-from unwritten import InputError
+from unwritten import InputError, Model
 from unwritten.data.instance import Variable
 
 PAIR = numbers((2,), 0, 9)
@@ -81,3 +84,44 @@ def test_the_objective_comes_before_habits_and_they_before_preferences():
     )
     assert answer["x"].tolist() == [4, 5, 3]
     assert model_of(instance, habits=habits).solve(instance, maximize="x")[0]["x"].sum() == 15
+
+
+def colouring(edges, solutions):
+    """A file of the PTHG-21 challenge, which states no range for its objective."""
+    return {
+        "formatTemplate": {"x": [{"low": 1, "high": 200}] * 4},
+        "inputData": {"edges": [{"a": a, "b": b} for a, b in edges]},
+        "solutions": [{"x": x, "objective": max(x)} for x in solutions],
+    }
+
+
+@pytest.mark.parametrize("shown", [[[1, 2, 3, 4], [5, 4, 3, 2]], []])
+def test_an_objective_is_not_confined_to_the_range_of_its_examples(shown, tmp_path):
+    model = Model.blank(colouring([(0, 1)], [[1, 2, 3, 4]])).add(
+        "all(x[edges.a[e]] != x[edges.b[e]] for e in indices(edges.a))",
+        "objective == max(x[i] for i in indices(x))",
+    )
+    path = tmp_path / "triangle.json"
+    path.write_text(json.dumps(colouring([(0, 1), (1, 2), (0, 2)], shown)))
+    for aim, best in (("minimize", 3), ("maximize", 200)):
+        found = model.solve(path, **{aim: "objective"})
+        assert found[0]["objective"] == best and not found.notes
+        found.save(tmp_path / "out.json")
+        assert model.check(tmp_path / "out.json") and model.check(found.answered)
+    _, variables = model.to_cpmpy(path)
+    assert (variables["objective"].lb, variables["objective"].ub) == (0, 200)
+
+
+def test_a_stated_end_of_an_objective_stays():
+    declared = {"x": {"shape": 3, "min": 0, "max": 9}, "total": {"min": 4}}
+    board = unwritten.instance(declared, solutions=[{"x": [2, 2, 2], "total": 6}])
+    model = Model.blank(board).add("sum(x[i] for i in indices(x)) == total")
+    assert model.solve(board, minimize="total")[0]["total"] == 4
+    assert model.solve(board, maximize="total")[0]["total"] == 27
+
+
+def test_an_objective_that_only_the_examples_bound_gets_a_note():
+    board = unwritten.instance(solutions=[{"x": [2, 3], "end": 6}, {"x": [1, 2], "end": 4}])
+    found = Model.blank(board).add("end >= x[1]").solve(board, minimize="end")
+    assert found[0]["end"] == 4
+    assert found.notes == ('end has no stated "min", so it went no further than the examples: 4.',)

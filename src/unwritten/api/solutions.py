@@ -17,6 +17,7 @@ from unwritten.data.examples import NO_EXAMPLES
 from unwritten.data.instance import Instance
 from unwritten.data.naming import shown_value
 from unwritten.errors import InputError
+from unwritten.evaluation.outputs import with_room
 from unwritten.evaluation.wording import counted, figure
 from unwritten.formats.files import FilePath, write_all
 from unwritten.formats.instances.writing import require_json, to_document
@@ -91,10 +92,8 @@ class Solutions(Result):
     @cached_property
     def answered(self) -> Instance:
         """The instance with the answers as its only examples, ready for `check` or `learn`."""
-        answers = self.outcome.answers
-        return replace(
-            self.instance, solutions=answers, non_solutions=NO_EXAMPLES, candidates=NO_EXAMPLES
-        )
+        answers, roomy = self.outcome.answers, with_room(self.theory, self.instance)
+        return replace(roomy, solutions=answers, non_solutions=NO_EXAMPLES, candidates=NO_EXAMPLES)
 
     @cached_property
     def check(self) -> Check:

@@ -38,6 +38,8 @@ class Variable:
     rounding: float = 0.0
     """As in `Symbol`. It comes from the model that the instance is held against."""
     unit: str | None = None
+    unstated: tuple[bool, bool] = (False, False)
+    """Whether `low` and `high` are merely the ends of what the examples show."""
 
     @property
     def size(self) -> int:

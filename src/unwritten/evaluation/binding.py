@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from unwritten.data.instance import Groups, Instance
 from unwritten.errors import InputError, RuleError, TooLargeError
+from unwritten.evaluation.outputs import with_room
 from unwritten.language.signature import Symbol
 from unwritten.language.trees import symbols_in
 from unwritten.theory import Theory
@@ -23,8 +24,10 @@ def bind(theory: Theory, instance: Instance) -> Instance:
     if rounded := {s.name: s.rounding for s in theory.signature.variables if s.rounding}:
         variables = (replace(v, rounding=rounded.get(v.name, 0)) for v in instance.variables)
         instance = replace(instance, variables=tuple(variables))
-    if not theory.groups:
-        return instance
+    return with_room(theory, _with_groups(theory, instance) if theory.groups else instance)
+
+
+def _with_groups(theory: Theory, instance: Instance) -> Instance:
     cells = {v.name: instance.cells_of(v.name) for v in instance.variables}
     discovered = {
         name: Groups.of([[cells[variable][index] for variable, index in group] for group in groups])

@@ -13,6 +13,7 @@ import numpy as np
 
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
+from unwritten.evaluation.outputs import outputs
 from unwritten.formats.json_text import read_object, typed
 from unwritten.formats.options import ReadOptions
 from unwritten.language.signature import Signature
@@ -40,7 +41,7 @@ def read(
         _refuse_sheet_options(options, data_is_welcome="dzn" in kinds)
     if theory is not None:
         options = with_remembered(options, theory.reading)
-    signature = theory.signature if theory else None
+    signature = _expected(theory) if theory else None
     layout = theory and theory.reading.get("layout")
     records = as_records or options.label is not None or layout == "records"
     if (options.columns or options.ignore) and not records:
@@ -49,6 +50,15 @@ def read(
     for kind, run in groupby(zip(kinds, listed, strict=True), key=lambda pair: pair[0]):
         instances += _read(kind, [source for _, source in run], options, signature, records)
     return instances
+
+
+def _expected(theory: Theory) -> Signature:
+    """A file need not show what the rules work out. Any range serves until `bind` widens it."""
+    free, replace = outputs(theory), msgspec.structs.replace
+    symbols = theory.signature.symbols
+    return Signature(
+        tuple(replace(s, seen=s.seen or (0, 0)) if s.name in free else s for s in symbols)
+    )
 
 
 def _refuse_sheet_options(options: ReadOptions, data_is_welcome: bool) -> None:
@@ -140,9 +150,9 @@ def _read(
     if kind == "array":
         return to_instances(array_statements(sources, known), known)
     statements = [
-        to_statement(source, f"instance {k + 1}" if len(sources) > 1 else "the instance")
+        to_statement(source, f"instance {k + 1}" if len(sources) > 1 else "the instance", known)
         if isinstance(source, Mapping)
-        else to_statement(read_object(source), str(source))
+        else to_statement(read_object(source), str(source), known)
         for k, source in enumerate(sources)
     ]
     return to_instances(statements, known)

@@ -14,8 +14,9 @@ from unwritten.data.instance import Instance
 from unwritten.data.naming import cell_name, shown_value
 from unwritten.errors import InputError, UnwrittenError
 from unwritten.evaluation.binding import bind
+from unwritten.evaluation.outputs import outputs
 from unwritten.evaluation.verdicts import Verdicts
-from unwritten.evaluation.wording import counted, listed_briefly
+from unwritten.evaluation.wording import counted, figure, listed_briefly
 from unwritten.solving.boundary import boundary_of
 from unwritten.solving.clock import OutOfTimeError, share_of
 from unwritten.solving.completion import Completion
@@ -39,8 +40,19 @@ def solve(theory: Theory, instance: Instance, options: SolveOptions) -> Outcome:
     if _is_linear(theory, instance):
         from unwritten.solving.linear import solve_linear
 
-        return solve_linear(theory, instance, options)
-    return _Session(theory, instance, options).solve()
+        outcome = solve_linear(theory, instance, options)
+    else:
+        outcome = _Session(theory, instance, options).solve()
+    return replace(outcome, notes=(*outcome.notes, *_about_the_range(theory, instance, options)))
+
+
+def _about_the_range(theory: Theory, instance: Instance, options: SolveOptions) -> Iterator[str]:
+    """An objective cannot pass the end of its domain, which may be an accident of the examples."""
+    for side, (name, key) in enumerate(((options.minimize, "min"), (options.maximize, "max"))):
+        aimed = instance.named.get(name or "")
+        if aimed and aimed.unstated[side] and name not in outputs(theory):
+            end = figure((aimed.low, aimed.high)[side])
+            yield f'{name} has no stated "{key}", so it went no further than the examples: {end}.'
 
 
 def repair(theory: Theory, instance: Instance, options: SolveOptions) -> Outcome:

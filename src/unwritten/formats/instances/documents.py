@@ -13,6 +13,7 @@ from unwritten.formats.instances.stacks import listed, names_in, to_array, to_st
 from unwritten.formats.instances.statement import Declaration, Stack, Statement
 from unwritten.formats.instances.variables import declared_shape
 from unwritten.formats.json_text import plain, refuse_misspelt, typed
+from unwritten.language.signature import Signature
 
 _EXAMPLES = ("solutions", "non_solutions", "candidates")
 _PTHG_EXAMPLES = ("solutions", "nonSolutions", "tests")
@@ -23,11 +24,13 @@ def is_document(content: Mapping[str, Any]) -> bool:
     return any(key in content for key in ("variables", "formatTemplate", *_EXAMPLES))
 
 
-def to_statement(document: Mapping[str, Any], source: str) -> Statement:
+def to_statement(
+    document: Mapping[str, Any], source: str, known: Signature | None = None
+) -> Statement:
     if "unwritten" in document and not is_document(document):
         raise InputError(f"{source} is a model, and examples are expected here.")
     if "formatTemplate" in document:
-        return _challenge(document, source)
+        return _challenge(document, source, known or Signature())
     refuse_misspelt(document, _KEYS, source)
 
     def member(key: str, kind: Any) -> Any:
@@ -71,7 +74,7 @@ def to_statement(document: Mapping[str, Any], source: str) -> Statement:
     )
 
 
-def _challenge(document: Mapping[str, Any], source: str) -> Statement:
+def _challenge(document: Mapping[str, Any], source: str, known: Signature) -> Statement:
     template = typed(document["formatTemplate"], dict[str, Any], f"{source}, formatTemplate")
     variables = {
         name: _templated(cells, f"{source}, formatTemplate.{name}")
@@ -83,7 +86,8 @@ def _challenge(document: Mapping[str, Any], source: str) -> Statement:
         to_stack(document.get(key), shapes | {"objective": ()}, f"{source}, {key}", {"objective"})
         for key in _PTHG_EXAMPLES
     ]
-    if any(np.not_equal(stack["objective"], np.array(None)).any() for stack in stacks if stack):
+    shown = any(np.not_equal(stack["objective"], np.array(None)).any() for stack in stacks if stack)
+    if shown or any(symbol.name == "objective" and symbol.seen for symbol in known.variables):
         variables.setdefault("objective", Declaration())
     data = plain(document.get("inputData"), source) or {}
     size = plain(document.get("size"), source)

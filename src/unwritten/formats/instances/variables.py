@@ -116,7 +116,8 @@ def _ranged(
         low, high = low.astype(np.float64), high.astype(np.float64)
     else:
         low, high = np.ceil(low * 1.0).astype(np.int64), np.floor(high * 1.0).astype(np.int64)
-    variable = replace(variable, low=low.min().item(), high=high.max().item())
+    unstated = declared.min is None, declared.max is None
+    variable = replace(variable, low=low.min().item(), high=high.max().item(), unstated=unstated)
     if (low == variable.low).all() and (high == variable.high).all():
         return variable
     shape = variable.shape
