@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -43,6 +43,10 @@ class Columns:
             return [self.duty]
         return sorted(c for c in (self.roles["person"], self.rest_of_name) if c is not None)
 
+    def others(self, table: Table) -> list[int]:
+        """The columns that have no role."""
+        return [c for c in range(table.width) if c not in (*self.roles.values(), self.rest_of_name)]
+
     def value_column(self, content: Content) -> int | None:
         """The one that holds the cell of each row."""
         return self.duty if content == "codes" or self.duty is None else self.roles["person"]
@@ -77,6 +81,14 @@ class Tally(NamedTuple):
     """What each code adds, and what any other does."""
 
 
+class Companion(NamedTuple):
+    """A column of a long table whose cells follow from one fact about their rows."""
+
+    column: int
+    fact: str
+    values: Mapping[Hashable, Cell]
+
+
 @dataclass(frozen=True, eq=False)
 class Rota:
     """A cell for each line and day: a code for each person, or a name for each role."""
@@ -99,6 +111,8 @@ class Rota:
     """Those who may be put into open cells, where the user named them."""
     tallies: tuple[Tally, ...] = ()
     """In a sheet that was laid out anew, what the totals counted before."""
+    companions: tuple[Companion, ...] = ()
+    """Likewise, what the further columns of a long table held."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +134,8 @@ class League:
     matches: tuple[Match, ...]
     notes: tuple[str, ...] = ()
     reading: Mapping[str, str | int] = field(default_factory=dict)
+    companions: tuple[Companion, ...] = ()
+    """In a season that was laid out anew, what the further columns held before."""
 
 
 def require_cells(table: Table, **extents: int) -> None:

@@ -6,6 +6,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from unwritten.formats.sheets.columns import filled_down
+from unwritten.formats.sheets.companions import (
+    accompany,
+    companions_of,
+    duty_facts,
+    match_facts,
+    result_columns,
+)
 from unwritten.formats.sheets.layouts import Columns, League, Match, Rota
 from unwritten.formats.sheets.respelling import Speller
 from unwritten.formats.tables import Cell, Edit, Spot, Stretch, Table
@@ -13,7 +20,7 @@ from unwritten.formats.tables import Cell, Edit, Spot, Stretch, Table
 Row = list[Cell]
 
 
-def relisted(table: Table, old: Sequence[int], rows: Sequence[Row]) -> Edit:
+def relisted(table: Table, layout: Columns, old: Sequence[int], rows: Sequence[Row]) -> Edit:
     """The table with these rows in the place of the `old` ones. What stands below moves along."""
     more, last = len(rows) - len(old), old[-1]
     places = [*old, *range(last + 1, last + 1 + more)][: len(rows)]
@@ -25,7 +32,10 @@ def relisted(table: Table, old: Sequence[int], rows: Sequence[Row]) -> Edit:
         changes |= {(r, c): cell for c, cell in enumerate(row) if cell != before[c]}
     if not closed:
         changes |= {(r, c): "" for r in gone for c in range(table.width)}
-    return Edit(table, changes, stretches=[Stretch(0, last, more)] if more > 0 or closed else [])
+    others = set(layout.others(table))
+    derived = {spot: changes.pop(spot) for spot in list(changes) if spot[1] in others}
+    stretches = [Stretch(0, last, more)] if more > 0 or closed else []
+    return Edit(table, changes, stretches=stretches, derived=derived)
 
 
 def rows_of(table: Table, layout: Columns, keys: Sequence[int]) -> dict[int, Row]:
@@ -64,13 +74,14 @@ def duties_edit(
     places = dict(zip(layout.rows, rota.listed, strict=True))
     dates = {day: rows[r][date] for r, (_, day) in places.items()}
     listed: list[tuple[tuple[int, int], Row]] = []
-    pending = dict(entries)
+    pending, companions = dict(entries), companions_of(rota)
     for r, place in places.items():
         if place in entries:
             if place not in pending or (pending.pop(place) is None and rota.sparse):
                 continue
             if value is not None:
                 rows[r][value] = blank if (label := entries[place]) is None else label
+                accompany(rows[r], duty_facts(rota, *place, rows[r][value]), companions)
         listed.append((place, rows[r]))
     speller, named = Speller(dates, rota.calendar), named_rows(rota, layout, rota.lines)
     for (line, day), label in pending.items():
@@ -79,13 +90,14 @@ def duties_edit(
             row[date] = dates[day] if day in dates else speller.spell(rota.calendar, day)
             if value is not None:
                 row[value] = label
+            accompany(row, duty_facts(rota, line, day, label), companions)
             listed.append(((line, day), row))
     for axis in (1, 0):
         order = [place[axis] for place in places.values()]
         if order == sorted(order):
             listed.sort(key=lambda entry: entry[0][axis])
             break
-    return relisted(table, layout.rows, [row for _, row in listed])
+    return relisted(table, layout, layout.rows, [row for _, row in listed])
 
 
 def fixtures_edit(league: League, played: Sequence[Sequence[int]]) -> Edit:
@@ -96,12 +108,23 @@ def fixtures_edit(league: League, played: Sequence[Sequence[int]]) -> Edit:
     rows = rows_of(table, league.layout, columns[:1])
     taken, left = _assigned(league.matches, [tuple(match) for match in played])
     moved = len(taken) < len(rows)
+    companions, results = companions_of(league), result_columns(league)
+    sources = {(match.home, match.away): table.rows[match.row] for match in league.matches}
+
+    def introduce(row: Row, home: int, away: int) -> None:
+        """A match brings its venue and its result into the row that it takes."""
+        accompany(row, match_facts(league, home, away), companions)
+        for column in results:
+            row[column] = sources[home, away][column] if (home, away) in sources else ""
+
     listed = []
     for match in league.matches:
         before, row = _fields(match), rows[match.row] if moved else list(table.rows[match.row])
         for k, value in enumerate(taken.get(match.row, ())):
             if value != before[k]:
                 row[columns[k]] = texts[k][value]
+        if match.row in taken and taken[match.row][1:] != before[1:]:
+            introduce(row, *taken[match.row][1:])
         # A match that is still to be placed is never dropped. One whose sides were open is.
         if match.row in taken or before[0] is None:
             listed.append(row)
@@ -109,7 +132,8 @@ def fixtures_edit(league: League, played: Sequence[Sequence[int]]) -> Edit:
         listed.append([""] * table.width)
         for k, value in enumerate(fields):
             listed[-1][columns[k]] = texts[k][value]
-    return relisted(table, league.layout.rows, listed)
+        introduce(listed[-1], *fields[1:])
+    return relisted(table, league.layout, league.layout.rows, listed)
 
 
 def _fields(match: Match) -> tuple[int | None, ...]:

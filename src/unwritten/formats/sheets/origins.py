@@ -94,7 +94,7 @@ class RotaOrigin(SheetOrigin):
             for pair in zip(rota.spots, rota.cells, strict=True)
         ]
         tallies = rota.tallies or tallies_of(rota, OFF | {key_of(blank)})
-        return Edit(rota.table, changes, totals=recounted(rota, rota.layout, tallies, cells))
+        return Edit(rota.table, changes, derived=recounted(rota, rota.layout, tallies, cells))
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from unwritten.formats.tables import Cell, text_of
 from unwritten.language.english.words import ordinal_ending
 
 _TOKEN = re.compile(r"(?P<time>[T ]\d\d?:\d\d.*)|(?P<digits>[0-9]+)(?P<nth>st|nd|rd|th)?|[^\W\d_]+")
+_SEASON = re.compile(r"(?<![\d./-])20\d\d(?: ?[-/\u2013] ?\d\d(?:\d\d)?)?(?![\d./-])")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -105,6 +106,15 @@ def month_like(word: str, month: int, language: int, short: bool = False) -> str
     if short or not whole:
         name = name[:3] if plain(name[:3]) in month_words() else name[:4]
     return name.upper() if word.isupper() else name if word.islower() else name.capitalize()
+
+
+def season_after(text: str) -> str:
+    """A title a year on: 2026-27 for 2025-26."""
+
+    def later(year: re.Match[str]) -> str:
+        return f"{int(year[0]) + 1:02}"[-len(year[0]) :]
+
+    return _SEASON.sub(lambda season: re.sub(r"\d+", later, season[0]), text)
 
 
 def retitled(cell: Cell, before: Calendar, after: Calendar, language: int) -> Cell:

@@ -13,6 +13,7 @@ from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.calendars import Calendar
+from unwritten.formats.sheets.companions import companions_of
 from unwritten.formats.sheets.fixtures import continued, read_fixtures
 from unwritten.formats.sheets.layouts import Columns, League, Rota, Tally, require_cells
 from unwritten.formats.sheets.lines import is_figure
@@ -21,7 +22,7 @@ from unwritten.formats.sheets.names import annotated
 from unwritten.formats.sheets.periods import following, period_called
 from unwritten.formats.sheets.reading import schedule_in, schedules_in, to_instances
 from unwritten.formats.sheets.regridding import plain_grid, regridded, retitle
-from unwritten.formats.sheets.respelling import Speller, retitled
+from unwritten.formats.sheets.respelling import Speller, retitled, season_after
 from unwritten.formats.sheets.side_tables import SideTable
 from unwritten.formats.sheets.tallies import moved, tallies_of
 from unwritten.formats.sheets.words import OFF
@@ -105,7 +106,7 @@ def template_for(source: Any, wish: Wish, options: ReadOptions, theory: Theory |
     if isinstance(old, League):
         if wish.period or wish.people:
             raise InputError(f"{old.table.source} is a league. It takes --teams, or --next.")
-        league = _season(old, wish.teams or old.teams, options)
+        league = _season(_year_on(old) if wish.next else old, wish.teams or old.teams, options)
         return Template(to_instances([league], options, signature)[0], league)
     if wish.teams:
         raise InputError(f"{old.table.source} is a roster. It takes --people, and not --teams.")
@@ -128,6 +129,20 @@ def _latest(found: Sequence[Rota | League]) -> Rota | League:
     return found[starts.index(max(starts))] if len(starts) == len(found) else found[-1]
 
 
+def _year_on(old: League) -> League:
+    """The league under the next season's title, on a sheet of its own if sheets are so named."""
+    table = old.table
+    if table.sheet and (name := season_after(table.sheet)) != table.sheet:
+        table = _copied(table, name)
+    titles = {
+        (r, c): season_after(cell)
+        for r, row in enumerate(table.rows[: old.layout.header or 0])
+        for c, cell in enumerate(row)
+        if isinstance(cell, str) and season_after(cell) != cell
+    }
+    return replace(old, table=edited(Edit(table, derived=titles)) if titles else table)
+
+
 def _season(old: League, teams: Sequence[str], options: ReadOptions) -> League:
     """A row for each match of each round, with both sides open."""
     if len(teams) < 2:
@@ -146,7 +161,9 @@ def _season(old: League, teams: Sequence[str], options: ReadOptions) -> League:
     # Rows between the matches, such as byes, were about the old season.
     places = range(old.layout.rows[0], old.layout.rows[-1] + 1)
     layout = replace(old.layout, rows=tuple(range(places.start, places.start + len(rows))))
-    return read_fixtures(edited(relisted(table, places, rows)), layout, options, teams)
+    new = read_fixtures(edited(relisted(table, layout, places, rows)), layout, options, teams)
+    undated = [f"{table.source}: the new rounds have no dates yet."] if "date" in roles else []
+    return replace(new, companions=companions_of(old), notes=(*new.notes, *undated))
 
 
 def _period(
@@ -192,6 +209,7 @@ def _period(
         notes=tuple(notes),
         sparse=old.sparse,
         tallies=tallies,
+        companions=companions_of(old),
         people=tuple(offer) if old.content == "names" else (),
     )
 
@@ -229,7 +247,7 @@ def _relisted(old: Rota, layout: Columns, calendar: Calendar, lines: Sequence[st
         new[-1][date] = dates[day]
         if value is not None:
             new[-1][value] = OPEN
-    edit = relisted(table, range(layout.rows[0], layout.rows[-1] + 1), new)
+    edit = relisted(table, layout, range(layout.rows[0], layout.rows[-1] + 1), new)
     title = product(range(layout.header or 0), range(table.width))
     return replace(
         edit, changes={**edit.changes, **retitle(old, title, calendar, speller.language)}
@@ -244,9 +262,13 @@ def _new_sheet(old: Rota, calendar: Calendar, apart: bool) -> Table:
     name = str(retitled(table.sheet, old.calendar, calendar, 0))
     if name == table.sheet and not apart:
         return table
+    return _copied(table, str(calendar.start or "Next") if name == table.sheet else name)
+
+
+def _copied(table: Table, name: str) -> Table:
     from unwritten.formats.tables.workbook import with_copy
 
-    data, name = with_copy(table, str(calendar.start or "Next") if name == table.sheet else name)
+    data, name = with_copy(table, name)
     return replace(tables_in(data, table.file, [name])[0], decimal=table.decimal)
 
 

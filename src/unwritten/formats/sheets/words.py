@@ -92,6 +92,10 @@ TARGETS = _set(
 )
 """These head figures that are asked for, and are no count of the grid."""
 
+RESULTS = _set(
+    "score result goal point winner attendance ft ht fthg ftag ftr hg ag ergebnis tore resultat "
+    "resultado risultato uitslag wynik"
+)
 TEAMS = _set("team club name mannschaft verein equipe equipo squadra")
 SECTIONS = _set("team ward unit group band grade staff department gruppe equipe zespoł")
 RANKS = PROFESSIONS | _set(

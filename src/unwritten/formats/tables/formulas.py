@@ -173,7 +173,7 @@ def _stale(book: Any, edits: Sequence[Edit]) -> dict[str, set[Spot]]:
     """The changed cells of each sheet, and the formulas that may read one, however indirectly."""
     stale: dict[str, set[Spot]] = defaultdict(set)
     for edit in edits:
-        stale[edit.table.sheet or ""] |= {*edit.changes, *edit.cleared, *edit.totals}
+        stale[edit.table.sheet or ""] |= {*edit.changes, *edit.cleared, *edit.derived}
     names = {name: defined.attr_text for name, defined in book.defined_names.items()}
     waiting = {}
     for home, cell in _formulas(book) if any(stale.values()) else ():

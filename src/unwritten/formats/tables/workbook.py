@@ -104,10 +104,10 @@ def _apply(edit: Edit, sheet: Any) -> None:
     looks = {spot: copy(sheet.cell(r + 1, c + 1)._style) for spot, (r, c) in edit.styles.items()}
     for stretch in edit.stretches:
         stretch_sheet(sheet, stretch)
-    for (r, c), total in {**dict.fromkeys(edit.cleared), **edit.totals}.items():
+    for (r, c), value in {**dict.fromkeys(edit.cleared, ""), **edit.derived}.items():
         cell = sheet.cell(r + 1, c + 1)
         if cell.data_type != "f" and not isinstance(cell, MergedCell):
-            cell.value = total
+            _put(sheet, (r, c), _typed(value) if edit.table.dialect else value)
     for (r, c), look in looks.items():
         sheet.cell(r + 1, c + 1)._style = look
     _split_merged(sheet, edit)

@@ -47,7 +47,7 @@ class Edit:
     """Cells that take the look of another, which is named by its spot beforehand."""
     cleared: Collection[Spot] = ()
     """Cells to empty, unless they hold a formula."""
-    totals: Mapping[Spot, Cell] = field(default_factory=dict)
+    derived: Mapping[Spot, Cell] = field(default_factory=dict)
     """Cells to change, unless they hold a formula."""
 
     def moved(self, axis: int, line: int) -> int | None:
@@ -74,7 +74,7 @@ class Edit:
         rows = [row + [""] * (width - len(row)) for row in rows + [[]] * (height - len(rows))]
         for r, c in self.cleared:
             rows[r][c] = ""
-        for (r, c), cell in {**self.totals, **self.changes}.items():
+        for (r, c), cell in {**self.derived, **self.changes}.items():
             rows[r][c] = cell
         return rows
 
