@@ -67,3 +67,20 @@ def test_the_command_saves_a_model_that_solves(tmp_path):
     assert run(["weigh", str(table), *arguments]) == 0
     found = unwritten.load(saved).solve(pd.DataFrame({"load": [13.0], "shift": ["?"]}))
     assert found[0]["shift"] == pytest.approx(6.5, abs=0.01)
+
+
+def test_the_notes_say_how_many_choices_the_formulas_explain():
+    frame = best_choices(12, 0)
+    fitting = unwritten.learn_weights(frame, FORMULAS, "size,shift")
+    assert fitting.notes == (f"These weights reproduce {len(frame)} of {len(frame)} choices.",)
+    idle = unwritten.learn_weights(frame, ["price"], "shift")
+    assert f"reproduce 0 of {len(frame)} choices. They choose otherwise in" in idle.notes[0]
+    assert "No weight for P1" in idle.notes[1]
+
+
+def test_a_gap_matters_only_in_a_column_that_is_used():
+    frame = best_choices(8, 0).reset_index(drop=True)
+    frame.loc[1, "price"] = np.nan
+    assert unwritten.learn_weights(frame, FORMULAS[2], "shift").preferences[0].weight < 0
+    with pytest.raises(InputError, match="row 3: price has no value"):
+        unwritten.learn_weights(frame, FORMULAS, "size")

@@ -17,6 +17,7 @@ from unwritten.data.naming import cell_name
 from unwritten.errors import InputError
 from unwritten.evaluation.binding import bind
 from unwritten.formats import sources as readers
+from unwritten.language.trees import symbols_in
 from unwritten.theory import Theory
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def learn_weights(
         blank = Theory(signature, reading=blank.reading | {"layout": "records"})
     guesses = formulas if isinstance(formulas, Mapping) else dict.fromkeys(formulas, 1.0)
     theory = edit(blank, (), {}, rules, (), {}, guesses)
-    shown = [d for instance in instances for d in _demonstrations(bind(theory, instance), chosen)]
+    shown = [d for i in instances for d in _demonstrations(theory, bind(theory, i), chosen)]
     if not shown:
         raise InputError(f"{instances[0].source} holds no example to learn from.")
     fitted = fit_weights(theory, shown, c, solver_called(solver))
@@ -67,12 +68,14 @@ def learn_weights(
     return Model(structs.replace(fitted, training=training), notes, paths_in(listed))
 
 
-def _demonstrations(instance: Instance, chosen: Sequence[str]) -> Iterator[Demonstration]:
+def _demonstrations(
+    theory: Theory, instance: Instance, chosen: Sequence[str]
+) -> Iterator[Demonstration]:
     from unwritten.learning.preferences.structured import Demonstration
     from unwritten.solving.drafts import given_of
 
     free = np.full(instance.size, not chosen)
-    for name in chosen:
+    for name in (p.strip() for n in chosen for p in ([n] if n in instance.named else n.split(","))):
         if name not in instance.named:
             known = ", ".join(instance.named)
             raise InputError(f"{instance.source} has no variable {name}. It has: {known}.")
@@ -80,12 +83,15 @@ def _demonstrations(instance: Instance, chosen: Sequence[str]) -> Iterator[Demon
     free &= given_of(instance).open
     if not free.any() or (instance.drafts and not chosen):
         raise InputError(f"{instance.source}: name the variables that were chosen, with --chosen.")
-    solutions = instance.solutions
+    solutions, needed = instance.solutions, free.copy()
+    for node in (*(r.formula for r in theory.rules), *(p.term for p in theory.preferences)):
+        for name in instance.named.keys() & symbols_in(node):
+            needed[instance.cells_of(name)] = True
     for k, values in enumerate(solutions.values.T):
         name = (
             f"{instance.source}, {solutions.names[k] if solutions.names else f'solution {k + 1}'}"
         )
-        if solutions.open is not None and solutions.open[:, k].any():
-            cell = cell_name(instance, int(solutions.open[:, k].argmax()))
-            raise InputError(f"{name}: {cell} has no usable value. Each example must be complete.")
+        if solutions.open is not None and (gaps := solutions.open[:, k] & needed).any():
+            cell = cell_name(instance, int(gaps.argmax()))
+            raise InputError(f"{name}: {cell} has no value. Enter it, or leave out this example.")
         yield Demonstration(name, instance, values.astype(np.float64), free)

@@ -5,7 +5,7 @@ The rivals that the solver finds are kept, so most planes are cut without callin
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from unwritten.errors import InputError
 from unwritten.evaluation.intervals import span
 from unwritten.evaluation.scope import Scope
 from unwritten.evaluation.verdicts import Verdicts
+from unwritten.evaluation.wording import counted, listed_briefly
 from unwritten.learning.preferences.program import Mask, Reals
 from unwritten.solving.linear.formulation import Domains, Formulation
 from unwritten.solving.linear.optimising import Solver
@@ -30,6 +31,8 @@ BLUR = 1e-3
 """A best output lies on the edge of some formula, so rounding it by this share of a range may
 have pushed it across. It is credited with the best of some points that near."""
 BLURRED_POINTS = 64
+ALIKE = 0.02
+"""Two outputs are the same choice if no quantity differs by more than this share of its range."""
 
 
 @dataclass(frozen=True)
@@ -60,13 +63,27 @@ def fit_weights(
         fits = (_fitted(cases, [case.credit(guess) for case in cases], c) for guess in guesses)
         weights = min(fits, key=lambda fit: _objective(cases, fit, c))
     weights = np.where(np.abs(weights) > 1e-6 * np.abs(weights).max(), weights, 0) / scales
+    missed = [case.shown.name for case in cases if not case.reproduced(weights * scales, solver)]
     training = {
         "examples": len(cases),
         "margin_loss": round(float(np.mean([case.loss(weights * scales) for case in cases])), 6),
-        "notes": [] if settled else [f"The weights had not settled after {MOST_ROUNDS} rounds."],
+        "reproduced": len(cases) - len(missed),
+        "notes": list(_remarks(weights, missed, len(cases), settled)),
     }
     rounded = np.array([float(f"{weight:.5g}") for weight in weights])
     return structs.replace(_weighted(theory, rounded), training=training)
+
+
+def _remarks(weights: Reals, missed: list[str], examples: int, settled: bool) -> Iterator[str]:
+    others = f" They choose otherwise in {listed_briefly(missed, 3)}." if missed else ""
+    yield (
+        f"These weights reproduce {examples - len(missed):,} of "
+        f"{counted(examples, 'choice')}.{others}"
+    )
+    if idle := [f"P{k + 1}" for k in np.flatnonzero(weights == 0)]:
+        yield f"No weight for {listed_briefly(idle)} helps to explain the choices."
+    if not settled:
+        yield f"The weights had not settled after {MOST_ROUNDS} rounds."
 
 
 def _scales(theory: Theory, instance: Instance) -> Reals:
@@ -118,20 +135,28 @@ class _Case:
 
     def seek_rival(self, weights: Reals, solver: Solver) -> float:
         """Add the output of greatest score plus distance, and say how much that raises the loss."""
-        shown, before = self.shown, self.loss(weights)
-        theory = _weighted(self.theory, weights / self.scales)
+        before, (rival, apart) = self.loss(weights), self._best_output(weights, 1, solver)
+        self.rivals = np.vstack([self.rivals, self._features(rival[None])])
+        self.distances = np.append(self.distances, apart.mean())
+        return self.loss(weights) - before
+
+    def reproduced(self, weights: Reals, solver: Solver) -> bool:
+        """Whether the demonstrated output is the best, with no other that scores as much."""
+        _, apart = self._best_output(weights, TOLERANCE, solver)
+        return bool(apart.max() <= ALIKE)
+
+    def _best_output(self, weights: Reals, reward: float, solver: Solver) -> tuple[Reals, Reals]:
+        """The best object if distance from the shown one earns this, and each output's distance."""
+        shown, theory = self.shown, _weighted(self.theory, weights / self.scales)
         form = Formulation(theory, shown.instance, self.domains, shown.values, shown.outputs)
         form.require(form.rule_places())
-        aim = form.score + form.distance(shown.values) * (1 / len(form.unknowns))
+        aim = form.score + form.distance(shown.values) * (reward / len(form.unknowns))
         found = solver(form.problem, aim, math.inf)
         if not found:
             raise InputError(f"{shown.name}: the rules allow no output for these inputs.")
         rival = form.answer(found)
         apart = np.abs(rival - shown.values) / self.widths
-        distance = np.where(self.domains.quantity, apart, apart > 0)[shown.outputs].mean()
-        self.rivals = np.vstack([self.rivals, self._features(rival[None])])
-        self.distances = np.append(self.distances, distance)
-        return self.loss(weights) - before
+        return rival, np.where(self.domains.quantity, apart, apart > 0)[shown.outputs]
 
 
 def _objective(cases: list[_Case], weights: Reals, c: float) -> float:
