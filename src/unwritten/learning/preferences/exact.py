@@ -45,7 +45,6 @@ def require_tiny(sample: Sample) -> None:
 
 def exact(sample: Sample, caps: Caps, *, hamming: bool) -> Program:
     """The optimum for the fewest planes, and then the least depth, that rank every pair right."""
-    require_tiny(sample)
     deadline = time.monotonic() + SECONDS
     most = min(MOST_PLANES if caps.planes is None else caps.planes, MOST_PLANES)
     deepest = min(caps.depth or DEEPEST, DEEPEST)

@@ -1,6 +1,6 @@
 """From labelled records to a theory: a weighted program, its threshold and its accuracy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,13 +16,15 @@ from unwritten.learning.preferences.options import ProgramOptions
 from unwritten.learning.preferences.program import Mask
 from unwritten.learning.preferences.records import Records, unlabelled
 from unwritten.learning.preferences.sentences import preferences_of
-from unwritten.learning.preferences.structure import fit_and_measure, fit_program
+from unwritten.learning.preferences.structure import Fit, fit_and_measure, fit_program
 from unwritten.theory import Theory
 
 SPARE_ROWS = 0.05
 """Up to this share of the rows are left out for their gaps without asking if those matter."""
 FEW = 30
 """With fewer rows of a label, finding no program says little."""
+RARE = 0.15
+"""With a smaller share of one label, accuracy over all rows says little."""
 
 
 def learn_program(instances: Sequence[Instance], options: ProgramOptions) -> Theory:
@@ -37,30 +39,45 @@ def learn_program(instances: Sequence[Instance], options: ProgramOptions) -> The
     sample = encoding.sample(records.table, records.good)
     fit = fit_and_measure(sample, options)
     notes = [*unlabelled(instances), *notes, *records.oddities()]
-    if not fit.program.terms:
-        verdict = "good" if fit.program.threshold <= 0 else "bad"
-        rarer = min(np.count_nonzero(sample.good), np.count_nonzero(~sample.good))
-        notes.append(
-            f"Nothing in the columns explains the labels better than chance would, so all rows "
-            f"count as {verdict}." + (" More rows of each label may help." if rarer < FEW else "")
-        )
+    notes += _doubts(fit, sample.good, options)
     training: dict[str, Any] = {
         "examples": len(sample),
         "method": options.method,
         "accuracy": round(1 - fit.program.errors(sample) / len(sample), 6),
         "notes": notes,
     }
-    if fit.held_out_rows:
-        training["held_out_accuracy"] = round(1 - fit.held_out_errors / fit.held_out_rows, 6)
-        training["held_out_rows"] = fit.held_out_rows
-    else:
-        notes.append("There are too few rows to hold some out, so the accuracy is unknown.")
+    if len(fit.held_out):
+        training["held_out_accuracy"] = round(float(fit.right.mean()), 6)
+        training["held_out_rows"] = len(fit.held_out)
     return Theory(
         everything.signature(),
         preferences=preferences_of(fit.program, encoding, sample),
         threshold=float(fit.program.threshold),
         training=training,
     )
+
+
+def _doubts(fit: Fit, good: Mask, options: ProgramOptions) -> Iterator[str]:
+    """What the accuracy alone would not tell."""
+    rarer = bool(good.mean() < 0.5)
+    rows = int((good == rarer).sum())
+    if not fit.program.terms:
+        capped = options.planes is not None or options.depth is not None
+        yield (
+            f"Nothing {'within --planes and --depth' if capped else 'in the columns'} explains the "
+            "labels better than chance would, so all rows count as "
+            f"{'good' if fit.program.threshold <= 0 else 'bad'}."
+            + (" More rows of each label may help." if rows < FEW else "")
+        )
+    if not len(fit.held_out):
+        yield "There are too few rows to hold some out, so the accuracy is unknown."
+    elif fit.program.terms and rows < RARE * len(good):
+        caught = fit.right[fit.held_out == rarer]
+        yield (
+            f"Only {rows:,} of {len(good):,} rows are {'good' if rarer else 'bad'}, which flatters "
+            f"the accuracy. The fit was right on {caught.sum():,} of the {len(caught):,} that were "
+            "held out."
+        )
 
 
 def _require_both_labels(records: Records, subject: str) -> None:
@@ -96,7 +113,7 @@ def _without_gaps(records: Records, options: ProgramOptions) -> tuple[Records, l
             "Fill them in, or leave out a column with --ignore."
         )
     if not rows.all():
-        names = listed_briefly([records.names[row] for row in np.flatnonzero(~rows)])
+        names = records.rows_called(~rows)
         notes.append(
             f"Left out {counted(int((~rows).sum()), 'row')} with an empty or open cell in "
             f"{records.columns_called(holed & columns)}: {names}."

@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from unwritten.errors import InputError
+
 
 class ProgramOptions(Struct, frozen=True, omit_defaults=True):
     """Each field is a keyword of the API and an option of the command, under the same name."""
@@ -25,3 +27,9 @@ class ProgramOptions(Struct, frozen=True, omit_defaults=True):
     seed: int = 0
     executor: Executor | None = None
     """Where the restarts of the search run. The program does not depend on it."""
+
+    def __post_init__(self) -> None:
+        if self.polynomial and self.method != "two-step":
+            raise InputError("The polynomial variant belongs to the method two-step.")
+        if self.loss == "hamming" and self.method == "search":
+            raise InputError("The Hamming loss belongs to the methods two-step and exact.")

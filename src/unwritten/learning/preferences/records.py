@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from string import digits
 
 import numpy as np
 from msgspec.structs import replace
@@ -54,6 +55,11 @@ class Records:
         variables = tuple(self.variables[k] for k in np.flatnonzero(columns))
         names = [self.names[k] for k in np.flatnonzero(rows)]
         return Records(variables, self.table[rows][:, columns], self.good[rows], names)
+
+    def rows_called(self, rows: Mask) -> str:
+        """Good rows are stored before bad ones, but a reader wants them as the file has them."""
+        names = [self.names[k] for k in np.flatnonzero(rows)]
+        return listed_briefly(sorted(names, key=lambda n: (n.rstrip(digits), len(n), n)))
 
     def columns_called(self, columns: Mask) -> str:
         return listed_briefly([self.variables[k].name for k in np.flatnonzero(columns)], 20)

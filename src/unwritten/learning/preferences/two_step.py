@@ -5,7 +5,7 @@ bad row of the one plane that must exclude it.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import chain
 from math import log, sqrt
 
 import numpy as np
@@ -64,9 +64,7 @@ def _deepened(atoms: tuple[Atom, ...], sample: Sample, caps: Caps) -> Program:
     def programs() -> Iterator[Program]:
         truths = truths_of(atoms, sample)
         program = Program(atoms, (), 0)
-        for depth in count(1):
-            if depth > min(caps.depth or DEEPEST, max(len(atoms), 1)):
-                return
+        for depth in range(1, min(caps.depth or DEEPEST, max(len(atoms), 1)) + 1):
             seeds = [term.literals for term in program.terms]
             weighed = weigh_terms(truths, sample.good, depth, slack=_slack(sample), seeds=seeds)
             program = Program(atoms, *weighed)
@@ -83,7 +81,7 @@ def _slack(sample: Sample) -> float:
 def _until_no_gain(programs: Iterator[Program], sample: Sample) -> Program:
     """The best of ever larger programs, stopping after two that are no better."""
     best, least, failures = next(programs), np.inf, -1
-    for program in (p for part in ([best], programs) for p in part):
+    for program in chain([best], programs):
         wrong = min(program.errors(sample), len(sample) // 2)
         size = sum(len(plane.features) + 1 for plane in program.planes)
         size += sum(len(term.literals) + 1 for term in program.terms) // 2
