@@ -1,5 +1,6 @@
 """Structure learning, held against planted programs and against the evaluator."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
@@ -167,3 +168,21 @@ def test_a_stand_in_for_infinity_is_named():
     frame.loc[3, "b"] = 1e99
     with pytest.raises(TooLargeError, match=r"row 5: b is 1e\+99"):
         unwritten.learn(frame, label="good")
+
+
+def test_a_rare_label_gets_an_accuracy_of_its_own():
+    frame = uniform(1000)
+    bad = frame.eval("a > 8.6").to_numpy() | (np.arange(1000) % 20 == 0)
+    model = unwritten.learn(frame.assign(good=~bad), label="good")
+    assert f"Only {bad.sum()} of 1,000 rows are bad" in model.notes[-1]
+    caught, held = map(int, re.findall(r"right on (\d+) of the (\d+)", model.notes[-1])[0])
+    assert held == round(bad.sum() / 5)
+    assert 0.2 < caught / held < 0.8
+
+
+def test_check_names_the_gain_that_a_row_misses_even_with_open_cells():
+    frame = uniform(400)
+    model = unwritten.learn(frame.assign(good=frame.eval("a > 5 and b > 5")), label="good")
+    hopeless, hopeful = model.check(pd.DataFrame({"a": [2, 8], "b": "?"}))
+    assert (hopeless.valid, hopeful.valid) == (False, True)
+    assert "misses +1  P1: a is at least 5" in str(hopeless)

@@ -210,6 +210,11 @@ class Verdict(Result):
             for heading, violations in groupby(broken, key=lambda v: v.heading)
         ]
         terms = [f"{amount:+.6g}  {p.number}: {_measured(p, amount)}" for p, amount in self.terms]
+        if needed:
+            values = self._batch.verdicts.terms[:, self._column]
+            unmet = (p for p, v in zip(self._batch.preferences, values, strict=True) if v == 0)
+            gains = (p for p in unmet if (p.weight or 0) > 0 and is_formula(p.formula))
+            terms += (f"misses {p.weight:+.6g}  {p.number}: {p.english}" for p in gains)
         lines += [shortened(terms, most, "\n")] if terms else []
         return under(f"{self.name}: {', '.join(facts)}", lines)
 

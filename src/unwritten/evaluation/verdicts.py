@@ -18,7 +18,7 @@ from unwritten.evaluation.kernels import compare
 from unwritten.evaluation.places import claims, culprits, touching
 from unwritten.evaluation.program import chunks, evaluate, ground
 from unwritten.evaluation.scope import Scope
-from unwritten.language.nodes import RUNS, Compare, Fold, Node, Relation, Var
+from unwritten.language.nodes import RUNS, Compare, Fold, Logic, Node, Relation, Var
 from unwritten.language.runs import spell_out_runs
 from unwritten.language.trees import is_fixed
 from unwritten.theory import Theory
@@ -69,7 +69,7 @@ class Verdicts:
                 for formula, scope in claims(rule.formula, self._root):
                     self._count(_Claim(number, formula, scope))
         self.terms = self._preference_values()
-        """For (preference, example), the value of its term: NaN where it reads an open cell."""
+        """For (preference, example), the value of its term: NaN where open cells may decide it."""
         self.skipped += np.isnan(self.terms).sum(axis=0)
         weights = np.array([preference.weight for preference in theory.preferences])
         self.scores: Array = weights @ np.nan_to_num(self.terms)
@@ -115,8 +115,13 @@ class Verdicts:
             for k in self._open:
                 assert unknown is not None
                 if touching(preference.term, self._root, values[:, k], unknown[:, k])[0]:
-                    terms[number, k] = np.nan
+                    terms[number, k] = 0 if self._refuted(preference.term, k) else np.nan
         return terms
+
+    def _refuted(self, term: Node, example: int) -> bool:
+        """Whether this is a conjunction with a part that fails whatever the open cells hold."""
+        parts = term.operands if isinstance(term, Logic) and term.connective == "and" else ()
+        return any(len(self._failing(part, self._root, example)[0]) for part in parts)
 
     def _against_given(self, columns: slice = slice(None)) -> Array:
         given, values = self.instance.given, self.examples.values[:, columns]
