@@ -25,11 +25,8 @@ from unwritten.learning.questions.proposals import Proposals
 from unwritten.solving.drafts import Draft, entered, examples_of, given_of
 from unwritten.theory import Theory
 
-_ABOUT_A_RULE, _ABOUT_THE_REST = 0.2, 0.05
+_ABOUT_A_RULE, _ABOUT_THE_REST = 0.35, 0.05
 """A question must be expected to tell this many bits."""
-
-_BOLD = 1.0
-"""What the log odds of a hypothesis gain because the user thinks it worth asking."""
 
 _AT_MOST = 0.3
 """The probability of a hypothesis that the learner passed over."""
@@ -289,7 +286,7 @@ class Inquiry:
         broken = self.beliefs.broken(formulas, values)
         odds = np.exp2([self.beliefs.odds[formula] for formula in formulas])
         odds = _without_twins(odds, np.column_stack([broken, rivals]))
-        chances = np.where(rivals, 0, np.minimum(odds * 2**_BOLD, _AT_MOST))
+        chances = np.where(rivals, 0, np.minimum(odds, _AT_MOST))
         other_reason = -np.expm1(np.log1p(-chances) @ broken)
         shares = odds * rivals / (odds @ rivals + (not certain))
         reason = np.minimum(shares @ broken, 1)
