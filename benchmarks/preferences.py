@@ -184,7 +184,7 @@ def main():
     parser.add_argument("--triples", type=int, nargs="+", default=range(len(TRIPLES)))
     parser.add_argument("--made-by", choices=["planner", "solver"], default="planner")
     parser.add_argument("--care", type=float, default=1.5, help="the good planner's, a point")
-    parser.add_argument("--seconds", type=float, default=3, help="for the solver, a good roster")
+    parser.add_argument("--seconds", type=float, default=30, help="for the solver, a good roster")
     parser.add_argument("--time-limit", type=float, default=60, help="for the larger ward")
     parser.add_argument("--good-alone", action="store_true", help="--preferences, and no --worse")
     parser.add_argument("--verbose", action="store_true", help="print each model")

@@ -47,6 +47,8 @@ def countable_measures(survey: Survey) -> Iterator[Measure]:
                 yield from _runs(measure)
             case Var(name) if survey.first.named[name].labels:
                 pass
+            case Fold("alldifferent", Var(name)) if survey.first.named[name].off is not None:
+                pass  # Two days off would count as a repeat.
             case Logic("or", parts) if not measure.relations:
                 yield replace(measure, term=conjunction(map(negation, parts)))
             case Arithmetic("*", a, b) if is_formula(a) and is_formula(b):
