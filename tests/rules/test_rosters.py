@@ -24,6 +24,7 @@ def test_columns_find_their_measures_whatever_they_are_called(tmp_path):
     ]
     rules = [
         *true,
+        'count(shift[3, d] == "L" for d in day) < 8',
         COVER.format("E", 4),
         'count(shift[n, d] == "L" for n in nurse for d in day) >= 43',
     ]

@@ -38,6 +38,10 @@ def _with_settled(theory: Theory, earlier: Theory) -> Theory:
     missing = names - {symbol.name for symbol in symbols}
     # A dropped rule about something that is gone cannot come back, and needs no mention.
     needed = missing.intersection(name for formula in settled for name in symbols_in(formula))
+    groups = {name: g for name, g in earlier.groups.items() if name in needed}
+    # Groups that were discovered name particular cells, and so hold for one shape.
+    shapes = {s.name: s.shape for s in earlier.signature.variables if groups}
+    symbols = tuple(replace(s, shape=s.shape or shapes.get(s.name)) for s in symbols)
     return replace(
         theory,
         signature=Signature(
@@ -45,5 +49,5 @@ def _with_settled(theory: Theory, earlier: Theory) -> Theory:
         ),
         rules=(*settled.values(), *(rule for rule in theory.rules if rule.formula not in settled)),
         dropped=tuple(f for f in earlier.dropped if not symbols_in(f) & (missing - needed)),
-        groups={name: g for name, g in earlier.groups.items() if name in needed} | theory.groups,
+        groups=groups | theory.groups,
     )

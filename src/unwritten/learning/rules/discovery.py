@@ -118,7 +118,7 @@ def _kept_apart(rules: Sequence[Candidate], instance: Instance, variable: Variab
             reads[places, cells] = 1
             together |= reads.T @ reads > 0
     own = instance.cells_of(variable.name).ravel()
-    return together[np.ix_(own, own)]
+    return np.asarray(together[np.ix_(own, own)])
 
 
 class _Explorer:

@@ -8,7 +8,8 @@ from math import inf, log2
 import numpy as np
 
 from unwritten.data.arrays import Array
-from unwritten.language.nodes import Const, Fold
+from unwritten.evaluation.program import evaluate
+from unwritten.language.nodes import Const, Fold, Logic
 from unwritten.learning.rules.candidates import Candidate
 
 
@@ -36,6 +37,8 @@ def pile_up(candidate: Candidate) -> float:
     Every sample has an extreme. It is a wall only if values pile up against it: if they thin out
     towards it, the same thinning explains why none lies beyond (after Good and Turing).
     """
+    if candidate.relation is None and candidate.readings[0].sample.instance.drafts:
+        return _occasions(candidate)
     if candidate.relation in (None, "!=") or _forbids_lone_values(candidate):
         return inf
     at_bound, next_inside = crowding(candidate)
@@ -49,6 +52,19 @@ def wall(at_bound: float, next_inside: float) -> float:
     ratio = at_bound / (next_inside + 1)
     # A tail that is already falling falls faster from there on.
     return max(0.0, at_bound - 1) * log2(1 + ratio * min(1, ratio))
+
+
+@lru_cache(maxsize=2**10)
+def _occasions(pattern: Candidate) -> float:
+    """A pattern is tested once for each run of its rarest part. Foils would scatter those runs."""
+    term, fewest = pattern.measure.term, inf
+    for test in term.operands if isinstance(term, Logic) else ():
+        runs = 0
+        for reading in pattern.readings:
+            holds = evaluate(test, reading.scope, reading.sample.values)
+            runs += int((holds[:-1] & ~holds[1:]).sum())
+        fewest = min(fewest, 1.5 * runs)
+    return fewest
 
 
 def _forbids_lone_values(candidate: Candidate) -> bool:

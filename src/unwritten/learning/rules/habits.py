@@ -29,7 +29,7 @@ from unwritten.learning.rules.grammar.survey import Survey
 from unwritten.learning.rules.grammar.views import at_rest, itself
 from unwritten.learning.rules.pools import pools
 from unwritten.learning.rules.tidy import merged, tidied
-from unwritten.learning.rules.tolerance import exceptions_in_sample
+from unwritten.learning.rules.tolerance import always_holds
 from unwritten.learning.rules.trial import Trial
 from unwritten.theory import Evidence, Rule
 
@@ -56,7 +56,7 @@ def habits(trial: Trial, measures: Sequence[Measure], likely: Sequence[Candidate
             ahead |= dict.fromkeys(ranges, 0)
     found = [*pools(survey, _FIRST), *_shares_of_work(bounds)]
     for candidate, bits in ahead.items():
-        if candidate not in trial.rules and not exceptions_in_sample(candidate).places:
+        if candidate not in trial.rules and always_holds(candidate):
             weighed = trial.weigh(candidate)
             if weighed.chance or bits:
                 evidence = Evidence(

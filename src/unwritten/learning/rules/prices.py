@@ -44,14 +44,14 @@ class Prices:
             return _SIBLING + (measure.cost - _SIBLING) / 2
         return measure.cost
 
-    def _is_expected(self, measure: Measure) -> bool:
+    def is_expected(self, measure: Measure) -> bool:
         first = measure.cost <= _SHORT and measure not in self._measures
         return first and is_longest_stretch_of_work(self._survey, measure)
 
     def least(self, measure: Measure, hinted: bool) -> float:
         """What no rule on the measure can be cheaper than."""
         form = self.form(measure)
-        if self._is_expected(measure):
+        if self.is_expected(measure):
             return _EXPECTED
         if measure.relations and (hinted or self.unused & self._scalars):
             return max(_OTHER_SIDE, form - _HINTED)
@@ -59,7 +59,7 @@ class Prices:
 
     def __call__(self, candidate: Candidate) -> float:
         form, bound = self.form(candidate.measure), candidate.cost
-        if self._is_expected(candidate.measure) and isinstance(candidate.bound, Const):
+        if self.is_expected(candidate.measure) and isinstance(candidate.bound, Const):
             return _EXPECTED
         sibling = (_form(candidate.measure.term), candidate.relation, candidate.bound)
         if candidate.given in self.unused:

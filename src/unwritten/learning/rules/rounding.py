@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from unwritten.data.instance import Instance
 from unwritten.language.signature import Signature
 from unwritten.learning.rules.candidates import Candidate
-from unwritten.learning.rules.tolerance import exceptions_in_all
+from unwritten.learning.rules.tolerance import always_holds
 
 _FINEST = 9
 _COARSEST = 0.02
@@ -36,7 +36,7 @@ def with_rounding(
     """The signature with the rounding of the variables whose rules hold only as far as that."""
     needed = {symbol.name for symbol in earlier.variables if symbol.rounding}
     for rule in (rule for rule in rules if rule.slack):
-        if exceptions_in_all(dataclasses.replace(rule, blurs=())).places:
+        if not always_holds(dataclasses.replace(rule, blurs=())):
             needed |= rule.symbols
     symbols = (
         replace(s, rounding=rounding.get(s.name, 0.0)) if s.name in needed else s

@@ -115,7 +115,7 @@ class Reading:
     def span(self) -> tuple[float, float]:
         return span(self.measure.term, self.scope)
 
-    @cached_property
+    @property
     def cells(self) -> tuple[Array, Array]:
         """Places and the cells that they read, as two parallel arrays."""
         return reads(self.measure.term, self.scope, self.sample.values[:, 0])

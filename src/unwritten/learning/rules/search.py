@@ -26,7 +26,7 @@ from unwritten.learning.rules.rounding import with_rounding
 from unwritten.learning.rules.sample import Lines, Sample, lines_of
 from unwritten.learning.rules.selection import Selection
 from unwritten.learning.rules.tidy import merged, tidied
-from unwritten.learning.rules.tolerance import Tolerance, exceptions_in_all
+from unwritten.learning.rules.tolerance import Tolerance, always_holds, exceptions_in_all
 from unwritten.learning.rules.trial import Trial, Weighed
 from unwritten.learning.rules.walk import Walk
 from unwritten.theory import Evidence, Rule, Theory
@@ -53,7 +53,7 @@ class Search:
         self.earlier = earlier = options.keep or Theory(self.signature)
         self.settled = self._stated(r.formula for r in earlier.rules if r.status != "learned")
         # Foils keep the dropped rules too, so that none comes back in other words.
-        self.dropped = [c for c in self._stated(earlier.dropped) if not exceptions_in_all(c).places]
+        self.dropped = [c for c in self._stated(earlier.dropped) if always_holds(c)]
         self.definitions = definitions(self.bounds, self.measures)
         given = [*self.settled, *self.dropped, *(d.rule for d in self.definitions)]
         trial = Trial(self.bounds, self._walks(), given)
@@ -123,7 +123,7 @@ class Search:
             if rule.status == "learned" and rule.formula not in found
             if (parts := [trial.weigh(part) for part in self._stated([rule.formula])])
             if any(one.bits for one in parts)
-            if not any(exceptions_in_all(one.candidate).places for one in parts)
+            if all(always_holds(one.candidate) for one in parts)
         ]
 
     def _doubts(self) -> tuple[Rule, ...]:

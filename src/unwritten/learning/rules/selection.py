@@ -104,7 +104,7 @@ class Selection:
 
     def _explain_columns(self, measures: Sequence[Measure]) -> None:
         """Each column of a side table limits one thing, and each thing has one limit a side."""
-        bounds, taken = self.trial.bounds, set[object]()
+        bounds, taken, unruled = self.trial.bounds, set[object](), self.trial
         for column, measure, relation, gain in limits(bounds, measures):
             sides = {(measure, side) for side in ("<=", ">=") if relation in (side, "==")}
             if column in taken or column not in self.trial.prices.unused or sides & taken:
@@ -114,7 +114,8 @@ class Selection:
                     weighed = self.trial.weigh(candidate)
                     if weighed.allowed and not self._is_refused(candidate):
                         taken |= {column, *sides}
-                        if gain > 0 and self._holds(candidate):
+                        telling = named_well(candidate) > 0 or unruled.weigh(candidate).chance >= 1
+                        if gain > 0 and telling and self._holds(candidate):
                             self._supplied[candidate] = gain
                             self._keep(weighed)
                         else:

@@ -108,4 +108,4 @@ def _predicted(column: Array, tops: Array, ceiling: float) -> float:
             bits += max(-1, log2((abs(limit) / step + 2) / (gap + 1)) - 1)
     # A wall has many standing at it. Limits of nothing at all were counted above.
     standing = np.count_nonzero((steps == 0) & (column != 0) & (column < ceiling))
-    return bits + 2 * log2(max(1, standing))
+    return bits + 2 * log2(max(1, int(standing)))

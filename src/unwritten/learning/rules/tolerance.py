@@ -83,6 +83,11 @@ def _units_each(sample: Sample) -> int:
     return sample.instance.named[lines.variable].shape[lines.axis]
 
 
+def always_holds(candidate: Candidate) -> bool:
+    in_sample = (candidate.breaks(k, r.values).any() for k, r in enumerate(candidate.readings))
+    return not any(in_sample) and not exceptions_in_all(candidate).places
+
+
 def exceptions_in_sample(candidate: Candidate) -> Exceptions:
     units: set[Unit] = set()
     total = 0

@@ -144,7 +144,8 @@ class Trial:
         price, exceptions, allowed = self.prices(candidate), Exceptions(), True
         if bits or negatives:
             if candidate.given not in self.prices.unused:
-                bits = min(bits, pile_up(candidate))
+                expected = self.prices.is_expected(candidate.measure)
+                bits = min(bits, max(pile_up(candidate), expected * bits / 2))
             exceptions = exceptions_in_sample(candidate)
         if exceptions.places:
             tolerance, new = self.bounds.tolerance, exceptions.units - self.wrong

@@ -51,7 +51,9 @@ class Walk:
         instance = sample.instance
         room = (10_000 if self._by_line else 30_000) // instance.size
         self.count = int(np.clip(room, 8 if instance.size > 8_000 else 16, 64))
-        self.starts = sample.values.take(np.arange(self.count) % sample.values.shape[1], axis=1)
+        self.starts: Array = sample.values.take(
+            np.arange(self.count) % sample.values.shape[1], axis=1
+        )
         defined = {definition.cell.name for definition in definitions}
         self.editors = {
             v.name: Editor(v, np.ascontiguousarray(self._tensor(sample.values, v.name)), rng)
@@ -66,6 +68,11 @@ class Walk:
         self._ties: list[tuple[Array, Array]] = []
         self._columns: dict[Candidate, Array] = {}
         self._weighed: tuple[Batch | None, float] = None, sample.weight
+        self._inputs: Array | None = None
+        first, *others = instance.variables
+        if first.inputs and not others:
+            # Leave is entered beforehand, so chance has no say in it.
+            self._inputs = np.isin(first.labels or (), first.inputs)
         fresh = self.starts.copy()
         for name, editor in self.editors.items():
             self._tensor(fresh, name)[...] = editor.random(*editor.shape, self.count)
@@ -168,6 +175,8 @@ class Walk:
             proposed[a] = proposed[b]
         if (given := instance.given) is not None:
             proposed = np.where(False if given.open is None else given.open, proposed, given.values)
+        if self._inputs is not None:
+            proposed = np.where(self._inputs[proposed] | self._inputs[before], before, proposed)
         if any(variable.cell_domains for variable in instance.variables):
             proposed = np.clip(proposed, *(end[:, None] for end in instance.domains))
         for definition in self.definitions:
@@ -236,7 +245,8 @@ class Walk:
             assert lines is not None
             width = int(lines.column.max()) + 1
             reach = np.zeros((width + 1, reading.places), np.float32)
-            reach[lines.column[reading.cells[1]], reading.cells[0]] = 1
+            places, cells = reading.cells
+            reach[lines.column[cells], places] = 1
             self._columns[rule] = reach[:-1]
         return self._columns[rule]
 

@@ -194,7 +194,7 @@ class Survey:
 
     def pointers(self, rows: Dim, target: Dim) -> list[tuple[Node, Node]]:
         """The columns of a table that can name positions on a dim, each with that position."""
-        found = []
+        found: list[tuple[Node, Node]] = []
         for column, entries in self.tables[rows].items():
             filled = [(v, n) for v, n in zip(entries, target.lengths, strict=True) if v.size]
             # Indices spread over their axis; small amounts merely happen to fit inside it.

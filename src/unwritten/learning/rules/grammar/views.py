@@ -168,7 +168,9 @@ def codes(survey: Survey, variable: Variable) -> list[Node]:
             t for i in survey.instances for t in i.named[variable.name].labels or ()
         )
         named = [text for text in every if not variable.noun or text == variable.off]
-        return [Label(variable.name, text) for text in named if text not in variable.inputs]
+        # Where there is leave, being off is only one way to be at rest.
+        idle = (*variable.inputs, variable.off) if variable.inputs else ()
+        return [Label(variable.name, text) for text in named if text not in idle]
     (low, high), *others = set(survey.domains(variable.name))
     few = not others and not variable.real and high - low < FEW_VALUES
     return [Const(value) for value in range(int(low), int(high) + 1)] if few else []
