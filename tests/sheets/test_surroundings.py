@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 import unwritten
-from tests.sheets.kit import MARCH, WEEK, grid, rows_in, save, season
-from unwritten.formats.tables import read_tables
+from tests.sheets.kit import MARCH, WEEK, grid, read_one, roster_of, rows_in, save, season
+from unwritten.formats.tables import key_of, read_tables
 
 TEAMS = ["Ash", "Bay", "Cove", "Dale", "Elm", "Fen"]
 HOURS = {"E": 7, "L": 8, "N": 11}
@@ -65,3 +65,43 @@ def test_a_duty_gets_its_weekday_and_its_hours(tmp_path, ward, wish):
     assert written
     for day, weekday, _, shift, hours in written:
         assert (weekday, hours) == (f"{dt.date.fromisoformat(day):%a}", str(HOURS[shift]))
+
+
+SIX = WEEK | {"Fir": [*"EEEL", "", "", ""], "Gum": ["", "", "", *"LLNN"], "Oak": [*"NNNNNN", ""]}
+
+
+def totalled(roster, days):
+    """With a grade, days worked and their sum, weekend days, and a figure that nothing explains."""
+    head, *body = grid(roster, days)
+    rows = [[*head, "Grade", "Shifts", "Weekends", "Balance"]]
+    for k, (name, *codes) in enumerate(body):
+        weekend = sum(bool(c) and day.weekday() > 4 for c, day in zip(codes, days, strict=True))
+        rows.append([name, *codes, 5, sum(map(bool, codes)), weekend, 3 * k - 7])
+    return [*rows, ["Total", *[""] * len(days), "", sum(row[-3] for row in rows[1:]), "", ""]]
+
+
+def assert_counted(path):
+    instance = read_one(path)
+    [table] = read_tables(path)
+    days = [dt.date.fromisoformat(str(day)) for day in table.rows[0][1:-4]]
+    expected = totalled(roster_of(instance), days)
+    assert [[*map(key_of, r[:-1])] for r in table.rows] == [
+        [*map(key_of, r[:-1])] for r in expected
+    ]
+    return [row[-1] for row in table.rows[1:-1]]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_no_figure_of_the_old_period_stays(tmp_path, ward, suffix):
+    found = ward.solve(save(tmp_path / f"a{suffix}", totalled(SIX, MARCH)), period="2027-04")
+    found.save(tmp_path / f"out{suffix}")
+    assert set(assert_counted(tmp_path / f"out{suffix}")) == {""}
+    assert any("AI2" in note and "left empty" in note for note in found.notes)
+
+
+def test_totals_are_counted_though_one_person_is_open_and_another_was_changed(tmp_path, ward):
+    rows = totalled(SIX | {"Yew": ["E", *[""] * 6], "Box": ["L", "L", *[""] * 5]}, MARCH)
+    rows[1][1:8] = "?" * 7
+    rows[5][4] = ""
+    ward.solve(save(tmp_path / "a.csv", rows), relax=True).save(tmp_path / "out.csv")
+    assert assert_counted(tmp_path / "out.csv") == [str(row[-1]) for row in rows[1:-1]]

@@ -76,6 +76,10 @@ class Tally(NamedTuple):
     """Its row or column."""
     near: bool = False
     """Whether a person's total is only of the days just before it, as that of a week is."""
+    weekend: bool = False
+    """Whether it is only of Saturdays and Sundays."""
+    foot: int | None = None
+    """Where along the line its own sum stands."""
     weights: Mapping[str, float] = {}
     other: float = 0
     """What each code adds, and what any other does."""

@@ -16,6 +16,7 @@ from unwritten.formats.sheets.words import (
     ROLES,
     SECTIONS,
     SHIFTS,
+    TOTALS,
     says,
     says_only,
     words_in,
@@ -25,7 +26,6 @@ from unwritten.formats.tables.table import UNCALCULATED
 
 _FIGURE = re.compile(r"[+-]?\d+(?:[.,:]\d+)*(?: ?[%h])?|true|false")
 _DATED = re.compile(r"\d[./-]\d\d?[./-]\d\d")
-_TOTALS = frozenset(["total", "subtotal", "sum", "summe", "gesamt", "razem", "suma", "totaal"])
 
 
 def is_figure(key: str) -> bool:
@@ -68,13 +68,14 @@ class Line:
 
     @property
     def aside(self) -> bool:
-        return self.banner or says_only(self.name, ASIDES) or says(self.name, _TOTALS)
+        return self.banner or says_only(self.name, ASIDES) or says(self.name, TOTALS)
 
     @property
     def plainly_nobody(self) -> bool:
         """Whether leaving the line out needs no mention."""
         counts = self.numeric and (len(self.name) < 3 or says(self.name, SHIFTS | ASIDES))
-        return self.aside or counts or says_only(self.name, ROLES["person"])
+        legend = not self.keys and ":" in self.name and says_only(self.name.split(":")[0], ASIDES)
+        return self.aside or counts or legend or says_only(self.name, ROLES["person"])
 
 
 def sort_out(lines: Sequence[Line], earlier: Sequence[Line]) -> tuple[list[Line], list[Line]]:

@@ -64,10 +64,9 @@ def regridded(old: Rota, frame: Frame, calendar: Calendar, names: Sequence[str])
             changes[beside(line, frame.names[0])] = name
     top, left = frame.spot(frame.headers[0], positions[0])
     title = [*product(range(top), range(table.width)), *product([top], range(left))]
-    for (r, c), cell in retitle(old, title, calendar, language).items():
-        row, column = edit.moved(0, r), edit.moved(1, c)
-        if row is not None and column is not None:
-            changes.setdefault((row, column), cell)
+    for spot, cell in retitle(old, title, calendar, language).items():
+        if moved := edit.moved_spot(spot):
+            changes.setdefault(moved, cell)
     return replace(edit, changes=changes, styles=styles, cleared=cleared)
 
 

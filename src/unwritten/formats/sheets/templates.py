@@ -11,12 +11,12 @@ from msgspec import structs
 
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
+from unwritten.evaluation.wording import listed_briefly
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.calendars import Calendar
 from unwritten.formats.sheets.companions import companions_of
 from unwritten.formats.sheets.fixtures import continued, read_fixtures
-from unwritten.formats.sheets.layouts import Columns, League, Rota, Tally, require_cells
-from unwritten.formats.sheets.lines import is_figure
+from unwritten.formats.sheets.layouts import Columns, Frame, League, Rota, Tally, require_cells
 from unwritten.formats.sheets.listing import Row, named_rows, relisted, rows_of
 from unwritten.formats.sheets.names import annotated
 from unwritten.formats.sheets.periods import following, period_called
@@ -24,12 +24,13 @@ from unwritten.formats.sheets.reading import schedule_in, schedules_in, to_insta
 from unwritten.formats.sheets.regridding import plain_grid, regridded, retitle
 from unwritten.formats.sheets.respelling import Speller, retitled, season_after
 from unwritten.formats.sheets.side_tables import SideTable
-from unwritten.formats.sheets.tallies import moved, tallies_of
+from unwritten.formats.sheets.tallies import moved, outdated, spots_of, tallies_of
 from unwritten.formats.sheets.words import OFF
 from unwritten.formats.tables import (
     OPEN,
     SUFFIXES,
     Edit,
+    Spot,
     Table,
     area_of,
     column_letters,
@@ -175,10 +176,13 @@ def _period(
     if calendar is not old.calendar:
         old = replace(old, table=_new_sheet(old, calendar, apart))
     layout, notes = old.layout, list[str]()
-    before, tallies = tallies_of(old, OFF | set(map(key_of, options.off))), tuple[Tally, ...]()
+    tallies, emptied = tuple[Tally, ...](), set[Spot]()
     if isinstance(layout, Columns):
         edit = _relisted(old, layout, calendar, lines)
     elif (fitted := regridded(old, layout, calendar, lines)) is not None:
+        before = tallies_of(old, OFF | set(map(key_of, options.off)))
+        stale = outdated(old, layout, before, same_days=calendar is old.calendar)
+        emptied = set(filter(None, map(fitted.moved_spot, stale)))
         edit, tallies = fitted, moved(before, layout, fitted)
     else:
         edit = Edit(plain_grid(old, calendar, lines))
@@ -189,16 +193,24 @@ def _period(
     if isinstance(layout, Columns):
         roles = tuple(f"{role}={column_letters(c)}" for role, c in layout.roles.items())
         reading = structs.replace(reading, roles=roles)
-    new = schedule_in(edited(edit), reading, None)
-    if not isinstance(new, Rota) or len(new.lines) != len(lines):
+    # A line of totals that is left empty may pass for a person who is off. One of zeros does not.
+    for nothing in ("", 0):
+        blanks = {**edit.derived, **dict.fromkeys(emptied, nothing)}
+        new = schedule_in(edited(replace(edit, derived=blanks)), reading, None)
+        if isinstance(new, Rota) and len(new.lines) == len(lines):
+            break
+    else:
         raise InputError(
             f"{source} could not be laid out anew. Copy it, and put {OPEN} in the cells "
             "to be decided."
         )
-    if calendar is not old.calendar and _has_figures(old, before):
+    if isinstance(new.layout, Frame):
+        emptied -= spots_of(new, new.layout, tallies)
+    if lost := [Table.address(r, c) for r, c in sorted(emptied) if new.table.rows[r][c] == nothing]:
         notes.append(
-            f"Figures around the grid that are neither formulas nor counts of it are still those "
-            f"of {source}."
+            f"{new.table.source}: it is unclear what the figures in {listed_briefly(lost, 3)} "
+            f"counted, so they are left {'empty' if nothing == '' else 'at 0'}. "
+            "A formula there would be kept."
         )
     used = [text_of(cell) for line in old.cells for cell in set(line)]
     nobody = {OPEN, *annotated(used)}
@@ -211,21 +223,6 @@ def _period(
         tallies=tallies,
         companions=companions_of(old),
         people=tuple(offer) if old.content == "names" else (),
-    )
-
-
-def _has_figures(old: Rota, tallies: Sequence[Tally]) -> bool:
-    """Whether figures stand beside or below the grid, which may be about the old days."""
-    if isinstance(frame := old.layout, Columns):
-        return False
-    inside = {spot for line in old.spots for spot in line}
-    known = {(int(tally.daily == frame.down), tally.number) for tally in tallies}
-    known |= {(int(frame.down), header) for header in frame.headers}
-    return any(
-        (r, c) not in inside and known.isdisjoint(enumerate((r, c)))
-        for r, row in enumerate(old.table.rows)
-        for c, cell in enumerate(row)
-        if (r, c)[frame.down] > frame.headers[0] and is_figure(key_of(cell))
     )
 
 

@@ -92,6 +92,13 @@ TARGETS = _set(
 )
 """These head figures that are asked for, and are no count of the grid."""
 
+TOTALS = _set("total subtotal sum summe gesamt razem suma totaal")
+TRAITS = _set(
+    "grade band fte wte id no nr phone tel mobile ext rate pay level skill team group ward start "
+    "started since entitlement allowance"
+)
+"""These head figures that describe a person, whatever the period."""
+
 RESULTS = _set(
     "score result goal point winner attendance ft ht fthg ftag ftr hg ag ergebnis tore resultat "
     "resultado risultato uitslag wynik"

@@ -59,6 +59,10 @@ class Edit:
                 line = moved
         return line
 
+    def moved_spot(self, spot: Spot) -> Spot | None:
+        row, column = self.moved(0, spot[0]), self.moved(1, spot[1])
+        return None if row is None or column is None else (row, column)
+
     def rows(self) -> list[list[Cell]]:
         """All cells, as they stand afterwards."""
         rows = [list(row) for row in self.table.rows]
