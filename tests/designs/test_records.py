@@ -221,3 +221,9 @@ def test_dates_and_truth_values_read_alike_from_text_and_from_typed_cells(tmp_pa
     frame.to_csv(tmp_path / "beams.csv", index=False)
     assert contents(frame) == contents(tmp_path / "beams.csv")
     assert "dates or times: day" in unwritten.read(tmp_path / "beams.csv", label="good")[0].notes[1]
+
+
+@pytest.mark.parametrize("codes", [("1/2", "3/2"), ("1-3", "2-3"), ("10+", "20+"), ("2x2", "4x2")])
+def test_codes_that_open_with_digits_have_no_unit(codes):
+    [instance] = unwritten.read(pd.DataFrame({"size": codes * 5, "good": [0, 1] * 5}), label="good")
+    assert instance.named["size"].labels == codes

@@ -10,7 +10,10 @@ from unwritten.formats.tables import text_of
 PERCENT = "%"
 _OWED = re.compile(r"^\((.*\d.*)\)$|^(.*\d)-$")
 """A negative number as accounts write it."""
-_MEASURE = re.compile(r"([+-]?)([$€£¥]?) ?([+-]?\d(?:[\d.,' ]*\d)?)( ?[^\d\s.,]\D{0,7}[23]?)?")
+_MEASURE = re.compile(
+    r"([+-]?)([$€£¥]?) ?([+-]?\d(?:[\d.,' ]*\d)?)"
+    r"((?: [^\d\s]|[%°\"$€£¥]|[^\W\d_])\D{0,7}(?:(?<=[ms])[23])?)?"
+)
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]$")
 
 
