@@ -174,3 +174,29 @@ def test_bad_input_names_the_file_and_the_place(opened, document, message):
     with pytest.raises(InputError, match=message) as caught:
         opened(document)
     assert "0.json" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        (b'{"solutions": [[1]],\n "solutions": [[2]]}', 'line 2, column 2: the key "solutions"'),
+        (b'{"solutions": [{"x": 1, "y": "}", "x" : 2}]}', 'line 1, column 35: the key "x"'),
+        (rb'{"solutions": [[1]], "parameters": {"a": {"b": 1}, "\u0061": 2}}', 'the key "a"'),
+    ],
+)
+def test_a_key_that_stands_twice_is_refused(opened, text, place):
+    with pytest.raises(InputError, match=f"{place} stands twice"):
+        opened(text)
+
+
+def test_text_that_looks_like_keys_is_none(opened):
+    labels = ['"x": {', "x", "\\", "}"]
+    [instance] = opened({"solutions": [{"x": labels}, {"x": labels}], "note": {"x": "x"}})
+    assert set(instance.variables[0].labels) == set(labels)
+
+
+def test_a_slip_among_numbers_is_mentioned(opened):
+    [slipped] = opened({"solutions": [[1, 2, 3], [3, "2x", 1]]})
+    assert 'x holds "2x", so its numbers are read as labels' in slipped.notes[0]
+    [meant] = opened({"solutions": [[1, 2, 3, "off"], ["off", "off", 1, 2]]})
+    assert not meant.notes

@@ -21,7 +21,7 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 def read_bytes(path: FilePath) -> bytes:
     """The whole of a file."""
     try:
-        with open(path, "rb") as file:
+        with open(os.fspath(path), "rb") as file:
             # A pipe has no size to ask for, so the read is bounded as well.
             size = os.fstat(file.fileno()).st_size
             if size <= limits.FILE_BYTES:

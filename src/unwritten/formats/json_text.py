@@ -15,6 +15,10 @@ T = TypeVar("T")
 
 _WIDTH = 100
 
+_STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+# Numbers and other strings are passed over inside the one match, so they cost no Python.
+_BRACE_OR_KEY = re.compile(rb'(?:[^"{}]++|%b(?!\s*+:))*+([{}]|%b|\Z)' % (_STRING, _STRING))
+
 
 def read_object(path: FilePath) -> dict[str, msgspec.Raw]:
     """The members of a file's one JSON object. Each stays text until it is needed."""
@@ -22,19 +26,48 @@ def read_object(path: FilePath) -> dict[str, msgspec.Raw]:
     if not data.strip():
         raise InputError(f"{path} is empty.")
     try:
-        return msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+        members = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
     except msgspec.ValidationError:
         raise InputError(f"{path} must hold one JSON object, in braces.") from None
     except msgspec.DecodeError as error:
         found = re.fullmatch(r"JSON is malformed: (.*) \(byte (\d+)\)", str(error))
         cause, at = (found[1], int(found[2])) if found else ("it ends too early", len(data))
-        before = data[:at].decode(errors="ignore")
-        line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
         if cause == "invalid character" and (rest := data[at : at + 12].split()):
             cause = f"{rest[0].decode(errors='ignore')} cannot stand here"
-        raise InputError(f"{path}, line {line}, column {column} is not JSON: {cause}.") from None
+        raise InputError(f"{path}, {_place(data, at)} is not JSON: {cause}.") from None
     except RecursionError:
         raise InputError(f"{path} is nested too deeply.") from None
+    _refuse_repeated_keys(data, path)
+    return members
+
+
+def _refuse_repeated_keys(data: bytes, path: FilePath) -> None:
+    """The decoder would keep the last of them, and lose the others in silence."""
+    objects: list[set[bytes]] = []
+    for found in _BRACE_OR_KEY.finditer(data):
+        token = found[1]
+        if token == b"{":
+            objects.append(set())
+        elif token == b"}":
+            objects.pop()
+        elif token:
+            key = (
+                msgspec.json.encode(typed(msgspec.Raw(token), str, str(path)))
+                if b"\\" in token
+                else token
+            )
+            if key in objects[-1]:
+                raise InputError(
+                    f"{path}, {_place(data, found.start(1))}: the key {key.decode()} stands twice "
+                    "in one object. Keep one, or merge them."
+                )
+            objects[-1].add(key)
+
+
+def _place(data: bytes, at: int) -> str:
+    before = data[:at].decode(errors="ignore")
+    line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
+    return f"line {line}, column {column}"
 
 
 def typed(value: Any, kind: type[T], where: str, strict: bool = False) -> T:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from unwritten.errors import InputError
+from unwritten.evaluation.wording import counted
 from unwritten.formats.instances.documents import to_statement
 from unwritten.formats.instances.stacks import to_array
 from unwritten.formats.instances.statement import Stack, Statement
@@ -25,7 +26,7 @@ def array_statements(sources: Sequence[Any], signature: Signature | None) -> lis
     stacks = [_named(source, names, k) for k, source in enumerate(sources)]
     shapes = [{name: array.shape for name, array in stack.items()} for stack in stacks]
     alike = len(stacks) > 1 and all(shape == shapes[0] for shape in shapes)
-    if alike and (signature is None or _spare_axes(stacks[0], signature) <= 0):
+    if alike and (signature is None or _spare_axes(stacks[0], signature, True) <= 0):
         stacks = [{name: np.stack([stack[name] for stack in stacks]) for name in stacks[0]}]
     if signature or not alike:
         stacks = [
@@ -52,10 +53,16 @@ def _named(source: Any, names: list[str], k: int) -> Stack:
     return {str(name): to_array(values, f"array {name}") for name, values in source.items()}
 
 
-def _spare_axes(stack: Stack, signature: Signature | None) -> int:
+def _spare_axes(stack: Stack, signature: Signature | None, in_parts: bool = False) -> int:
     """0 for one example, 1 for several, and -1 for a row of one."""
     for name, array in stack.items():
         if signature and (symbol := signature.get(name)):
-            return array.ndim - len(symbol.axes)
+            spare = array.ndim - len(symbol.axes)
+            if abs(spare) > 1 or (spare < 0 and not in_parts):
+                raise InputError(
+                    f"The array {name} has the shape {list(array.shape)}, but an example has "
+                    f"{counted(len(symbol.axes), 'dimension')}."
+                )
+            return spare
     ranks = [array.ndim for array in stack.values()]
     return int(min(ranks) > 0 and max(ranks) > 1)

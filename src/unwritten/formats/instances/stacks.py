@@ -21,6 +21,8 @@ _BATCH = 512
 
 def to_array(nested: Any, where: str) -> Array:
     """Numbers as a numeric array; text, or a mixture with `None`, as an array of objects."""
+    if isinstance(nested, np.ndarray) and hasattr(nested, "mask"):
+        nested = nested.tolist()  # A masked cell becomes None, and so is open.
     try:
         array = np.asarray(nested, object if _starts_with_text(nested) else None)
     except (ValueError, OverflowError):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -77,6 +77,19 @@ def _labels(written: list[Array], known: Symbol | None) -> tuple[str, ...] | Non
         return None
     found = in_order(map(label_of, values))
     return tuple(dict.fromkeys((*(known.labels or () if known else ()), *found)))
+
+
+def slips(statement: Statement, variable: Variable) -> Iterator[str]:
+    """One mistyped number turns a variable that nobody declared into one of labels."""
+    labels = variable.labels or ()
+    texts = [label for label in labels if math.isnan(number_of(label))]
+    if statement.variables[variable.name].values is None and 0 < 2 * len(texts) < len(labels):
+        written = [array for array in statement.written(variable.name) if array.dtype == object]
+        counts = {text: sum(int((array == text).sum()) for array in written) for text in texts}
+        if 0 < sum(counts.values()) <= 2:
+            text = max(texts, key=counts.__getitem__)
+            where = f"{statement.source}: {variable.name}"
+            yield f'{where} holds "{text}", so its numbers are read as labels.'
 
 
 def in_order(labels: Iterable[str]) -> tuple[str, ...]:
