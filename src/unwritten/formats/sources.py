@@ -130,7 +130,10 @@ def _read(
 ) -> list[Instance]:
     """Readers are imported here, so that a command pays for the one that it uses."""
     if kind == "instance":
-        return sources
+        from unwritten.formats.instances.parameters import with_columns
+
+        known = known or Signature(tuple(s for i in sources for s in i.signature.symbols))
+        return [with_columns(instance, known) for instance in sources]
     if kind == "dzn":
         from unwritten.formats.dzn.reading import read_dzn
 

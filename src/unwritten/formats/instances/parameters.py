@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from unwritten.data.instance import Parameter
+from unwritten.data.instance import Instance, Parameter
 from unwritten.errors import InputError
 from unwritten.formats.instances.stacks import to_array
 from unwritten.formats.instances.statement import Statement
@@ -28,6 +29,22 @@ def to_parameters(statement: Statement, known: Signature) -> dict[str, Parameter
     return parameters
 
 
+def with_columns(instance: Instance, known: Signature) -> Instance:
+    """An instance that was made alone, with the columns that its empty tables have elsewhere."""
+    parameters = dict(instance.parameters)
+    for name, parameter in instance.parameters.items():
+        if not parameter.values.size and (columns := _columns(name, known)):
+            del parameters[name]
+            parameters |= {c: _parameter(c, [], known[c], instance.source) for c in columns}
+    same = parameters.keys() == instance.parameters.keys()
+    return instance if same else replace(instance, parameters=parameters)
+
+
+def _columns(table: str, known: Signature) -> list[str]:
+    """An empty table shows no columns of its own."""
+    return [symbol.name for symbol in known.symbols if symbol.name.startswith(f"{table}.")]
+
+
 def _flattened(name: str, value: Any, known: Signature, source: str) -> Iterator[tuple[str, Any]]:
     if isinstance(value, list | tuple) and value and all(isinstance(row, Mapping) for row in value):
         # The order of keys in JSON means nothing, so it must not decide the order of columns.
@@ -37,9 +54,7 @@ def _flattened(name: str, value: Any, known: Signature, source: str) -> Iterator
                 raise InputError(f"{source}, parameter {name}: row {k} lacks {missing[0]}.")
         value = {column: [row[column] for row in value] for column in columns}
     elif isinstance(value, list) and not value:
-        # An empty table shows no columns of its own.
-        inside = [s.name for s in known.symbols if s.name.startswith(f"{name}.")]
-        value = {column[len(name) + 1 :]: [] for column in inside} or value
+        value = {column[len(name) + 1 :]: [] for column in _columns(name, known)} or value
     if isinstance(value, Mapping) and value.keys() != {"values", "axes"}:
         for key, part in value.items():
             yield from _flattened(f"{name}.{key}", part, known, source)
