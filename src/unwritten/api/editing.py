@@ -93,7 +93,8 @@ def _place(theory: Theory, number: Number, allowed: tuple[str, ...]) -> tuple[st
         example = "P1" if allowed == ("preferences",) else "3"
         raise InputError(f"Expected a number that `show` prints, such as {example}, not {number}.")
     name, k = _LISTS[found[1]], int(found[2]) - 1
-    if not 0 <= k < (count := len(getattr(theory, name))):
+    count = len(getattr(theory, name))
+    if not 0 <= k < count:
         noun = name.removesuffix("s")
         raise InputError(f"There is no {noun} {number}. The model has {counted(count, noun)}.")
     return name, k

@@ -23,7 +23,13 @@ from unwritten.api.options import (
 from unwritten.api.preferring import with_preferences, with_worse
 from unwritten.api.reading import Instances, notes_of
 from unwritten.api.results import Result, shortened, under
-from unwritten.api.training import each_once, gaps_in, require_one_problem, require_within_domains
+from unwritten.api.training import (
+    each_once,
+    gaps_in,
+    require_one_problem,
+    require_within_domains,
+    told_apart,
+)
 from unwritten.data.examples import NO_EXAMPLES
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
@@ -172,7 +178,7 @@ def prepare(sources: Sources, keywords: Mapping[str, Any]) -> tuple[list[Instanc
         kept = given["keep"] if isinstance(given["keep"], Model) else load(given["keep"])
         given["keep"], reading = kept.theory, readers.with_remembered(reading, kept.theory.reading)
     options = _options(given, reading.label is not None)
-    instances = readers.read(each_once(readers.as_list(sources)), reading)
+    instances = told_apart(readers.read(each_once(readers.as_list(sources)), reading))
     for instance in instances:
         require_within_domains(instance)
     if reading.label is None:

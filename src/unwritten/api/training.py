@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from unwritten.api.results import shortened
@@ -20,6 +21,14 @@ def each_once(sources: Sequence[Any]) -> list[Any]:
         key = os.path.realpath(source) if isinstance(source, str | os.PathLike) else k
         keyed.setdefault(key, source)
     return list(keyed.values())
+
+
+def told_apart(instances: Sequence[Instance]) -> list[Instance]:
+    """Instances that were made in Python and not named are numbered, for messages to point at."""
+    return [
+        replace(i, source=f"instance {k}") if i.source == Instance.source and instances[1:] else i
+        for k, i in enumerate(instances, 1)
+    ]
 
 
 def require_within_domains(instance: Instance) -> None:

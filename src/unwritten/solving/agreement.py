@@ -12,6 +12,7 @@ import numpy as np
 
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance
+from unwritten.data.naming import cell_name
 from unwritten.errors import InputError
 from unwritten.evaluation.binding import bind
 from unwritten.evaluation.verdicts import Verdicts
@@ -37,13 +38,15 @@ def precision_and_recall(
     theory: Theory,
     instance: Instance,
     model: Any,
-    variables: Mapping[str, Any],
+    variables: Any,
     samples: int = 100,
     seed: int = 0,
 ) -> Agreement:
     """Each sample is a solution near a random point. The known model may have more variables."""
     if samples < 1:
         raise InputError(f"samples must be at least 1, not {samples}.")
+    if not isinstance(model, cp.Model):
+        raise InputError(f"The known model must be a cpmpy.Model, not {model!r:.40}.")
     instance = bind(theory, instance)
     require_whole(instance)
     known = _Known(model, _cells(instance, variables), instance, Random(str(seed)))
@@ -61,7 +64,13 @@ def _share(some: int, total: int) -> float:
     return some / total if total else math.nan
 
 
-def _cells(instance: Instance, variables: Mapping[str, Any]) -> list[Any]:
+def _cells(instance: Instance, variables: Any) -> list[Any]:
+    if not isinstance(variables, Mapping):
+        if len(instance.variables) > 1:
+            raise InputError(
+                f"Give the known model's variables as a dict, by name: {', '.join(instance.named)}."
+            )
+        variables = dict.fromkeys(instance.named, variables)
     for variable in instance.variables:
         if variable.name not in variables:
             raise InputError(
@@ -74,7 +83,14 @@ def _cells(instance: Instance, variables: Mapping[str, Any]) -> list[Any]:
                 f"The known model's {variable.name} has the shape {list(shape)}, "
                 f"but {instance.source} has {list(variable.shape)}."
             )
-    return [cell for name in instance.named for cell in cells_in(variables[name])]
+    cells = [cell for name in instance.named for cell in cells_in(variables[name])]
+    for k, cell in enumerate(cells):
+        if not hasattr(cell, "lb"):
+            raise InputError(
+                f"The known model has {cell!r:.40} for {cell_name(instance, k)}, "
+                "where a CPMpy variable is expected."
+            )
+    return cells
 
 
 class _Known:
