@@ -166,3 +166,82 @@ def test_a_wrong_option_of_learn(queens, options, error, message):
 def test_a_wrong_option_of_solve(queens, options):
     with pytest.raises(unwritten.InputError, match=next(iter(options)).replace("_", ".")):
         queens.solve("5.json", **options)
+
+
+@pytest.fixture
+def distinct():
+    return unwritten.Model.blank(board(4)).add("alldifferent(queen[i] for i in indices(queen))")
+
+
+@pytest.mark.parametrize(
+    "puzzle",
+    [
+        [4, None, 1, 3],
+        np.array([4, np.nan, 1, 3]),
+        np.ma.array([4, 4, 1, 3], mask=[0, 1, 0, 0]),
+        board(4, candidates=[[4, None, 1, 3]]),
+    ],
+)
+def test_solve_completes_an_example_with_open_cells(distinct, puzzle):
+    assert [a["queen"].tolist() for a in distinct.solve(puzzle, n=2)] == [[4, 2, 1, 3]]
+    assert distinct.to_cpmpy(puzzle)[0].solveAll("ortools", catch_sigint_signal=False) == 1
+    assert len(distinct.solve(puzzle, n=2, fresh=True)) == 2
+
+
+def test_solve_says_what_it_left_aside_or_had_to_guess(distinct):
+    two = board(4, candidates=[[4, None, 1, 3], [None, 2, 1, 3]])
+    assert "were not used" in distinct.solve(two).notes[0]
+    narrow = distinct.solve([1, None, 3, None])
+    assert narrow.status == "infeasible" and "kept from 1 to 3" in narrow.notes[0]
+
+
+@pytest.mark.parametrize("number", [0, 2])
+def test_a_rule_that_does_not_exist_cannot_be_dropped(distinct, number):
+    with pytest.raises(unwritten.InputError, match=f"no rule {number}. The model has 1 rule"):
+        distinct.drop(number)
+
+
+def test_an_array_of_the_wrong_rank_is_named_by_its_own_shape(distinct):
+    with pytest.raises(unwritten.InputError, match=r"\[2, 2, 4\], but an example has 1 dimension"):
+        distinct.check(np.ones((2, 2, 4)))
+
+
+def test_instances_without_names_are_told_apart():
+    sources = [board(4, solutions=[GOOD]), board(4, solutions=[[1, 2, 3, 9]])]
+    with pytest.raises(unwritten.InputError, match=r"^instance 2, solution 1"):
+        unwritten.learn(sources)
+
+
+def test_an_empty_table_has_the_columns_of_the_others():
+    def graph(*edges):
+        table = [{"a": a, "b": b} for a, b in edges]
+        return board(4, parameters={"edges": table}, solutions=[BAD])
+
+    rule = "all(queen[edges.a[e]] != queen[edges.b[e]] for e in indices(edges.a))"
+    model = unwritten.Model.blank(graph((0, 1))).add(rule)
+    assert [bool(v) for v in model.check([graph(), graph((2, 3))])] == [True, False]
+    assert not unwritten.learn([graph(), graph((0, 1))], grammar="paper").notes
+
+
+def test_compare_takes_one_bare_array_and_refuses_what_is_no_model(distinct):
+    import cpmpy as cp
+
+    x = cp.intvar(1, 4, shape=4)
+    known = cp.Model(cp.AllDifferent(x))
+    assert distinct.compare(known, x, board(4), samples=3) == (1, 1)
+    with pytest.raises(unwritten.InputError, match=r"must be a cpmpy\.Model"):
+        distinct.compare(x, known, board(4))
+    with pytest.raises(unwritten.InputError, match=r"has 2 for queen\[0\]"):
+        distinct.compare(known, GOOD, board(4))
+
+
+def test_kept_groups_still_hold_for_one_size_only():
+    random = np.random.default_rng(0)
+    places = random.permutation(20)
+    examples = random.random((60, 4, 5)).argsort().reshape(60, 20)[:, places]
+    found = unwritten.learn(examples)
+    [number] = [rule.number for rule in found.rules if "groups" in rule.text]
+    again = unwritten.learn(examples, grammar="paper", keep=found.confirm(number))
+    assert again.check(examples)
+    with pytest.raises(unwritten.InputError, match=r"hold for \[20\] only"):
+        again.check(examples[:, :10])

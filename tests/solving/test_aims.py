@@ -124,4 +124,4 @@ def test_an_objective_that_only_the_examples_bound_gets_a_note():
     board = unwritten.instance(solutions=[{"x": [2, 3], "end": 6}, {"x": [1, 2], "end": 4}])
     found = Model.blank(board).add("end >= x[1]").solve(board, minimize="end")
     assert found[0]["end"] == 4
-    assert found.notes == ('end has no stated "min", so it went no further than the examples: 4.',)
+    assert "end was kept from 4 to 6, as in the examples" in found.notes[0]

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 from unwritten.api import checking
 from unwritten.api.checking import Check
 from unwritten.api.options import Reading, Sources, paths_in, require_whole, to_read_options
-from unwritten.api.planning import Names, laid_out, period_before, the_one
+from unwritten.api.planning import Names, laid_out, period_before, posed, the_one
 from unwritten.api.reading import notes_of
 from unwritten.api.results import Result
 from unwritten.api.sentences import Sentence, numbered, preferences_of, theory_in_words
@@ -115,6 +115,7 @@ class Model(Result):
             instance, before = made.instance, made.before
         else:
             instance, before = self._one(source, reading), None
+            instance = instance if fresh else posed(self.theory, instance)
         if after is not None:
             before = period_before(self.theory, instance, after, reading)
         from unwritten.api.solutions import Solutions
@@ -201,12 +202,12 @@ class Model(Result):
         """A `cpmpy.Model` of the rules on one instance, and its variables by name."""
         from unwritten.solving.cpmpy_model import to_cpmpy
 
-        return to_cpmpy(self.theory, self._one(instance, reading))
+        return to_cpmpy(self.theory, posed(self.theory, self._one(instance, reading)))
 
     def compare(
         self,
         known: Any,
-        variables: Mapping[str, Any],
+        variables: Any,
         instance: Sources,
         *,
         samples: int = 100,
@@ -215,7 +216,7 @@ class Model(Result):
     ) -> Agreement:
         """Precision and recall against a `cpmpy.Model` of one instance, by sampling from both.
 
-        `variables` gives its array for each of this model's variables, by name.
+        `variables` gives its array for each of this model's variables, by name; or the one array.
         """
         from unwritten.solving.agreement import precision_and_recall
 

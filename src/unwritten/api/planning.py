@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
@@ -12,6 +12,7 @@ from unwritten.api.reading import Instances
 from unwritten.api.results import Result
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
+from unwritten.evaluation.outputs import outputs
 from unwritten.formats import sources as readers
 from unwritten.formats.files import FilePath, write_whole
 from unwritten.formats.options import ReadOptions
@@ -93,6 +94,27 @@ def the_one(instances: Sequence[Instance]) -> Instance:
         hint = " Choose one with --sheet." if instances[0].drafts else ""
         raise InputError(f"Expected one instance, and found {len(instances)}: {listed}.{hint}")
     return (unfinished or instances)[0]
+
+
+def posed(theory: Theory, instance: Instance) -> Instance:
+    """A lone example with open cells is a puzzle: what it holds is given."""
+    examples = instance.candidates
+    if instance.drafts or examples.open is None:
+        return instance
+    blanks = examples.open.copy()
+    for cell, example in examples.strays:
+        blanks[cell, example] = False
+    for name in outputs(theory).keys() & instance.named.keys():
+        blanks[instance.offsets[name]] = False
+    if not blanks.any():
+        return instance
+    if instance.given is None and len(examples) == 1:
+        return replace(instance, given=examples)
+    note = (
+        f"The candidates in {instance.source} have open cells, and were not used. To complete "
+        'one, put it under "given".'
+    )
+    return replace(instance, notes=(*instance.notes, note))
 
 
 def period_before(theory: Theory, instance: Instance, after: Sources, reading: Reading) -> Instance:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -43,16 +44,22 @@ def solve(theory: Theory, instance: Instance, options: SolveOptions) -> Outcome:
         outcome = solve_linear(theory, instance, options)
     else:
         outcome = _Session(theory, instance, options).solve()
-    return replace(outcome, notes=(*outcome.notes, *_about_the_range(theory, instance, options)))
+    notes = _about_ranges(theory, instance, options, outcome.status == "infeasible")
+    return replace(outcome, notes=(*outcome.notes, *notes))
 
 
-def _about_the_range(theory: Theory, instance: Instance, options: SolveOptions) -> Iterator[str]:
-    """An objective cannot pass the end of its domain, which may be an accident of the examples."""
-    for side, (name, key) in enumerate(((options.minimize, "min"), (options.maximize, "max"))):
-        aimed = instance.named.get(name or "")
-        if aimed and aimed.unstated[side] and name not in outputs(theory):
-            end = figure((aimed.low, aimed.high)[side])
-            yield f'{name} has no stated "{key}", so it went no further than the examples: {end}.'
+def _about_ranges(
+    theory: Theory, instance: Instance, options: SolveOptions, infeasible: bool
+) -> Iterator[str]:
+    """A domain that is an accident of the examples may be what stands in the way."""
+    guessed = [v for v in instance.variables if any(v.unstated) and v.name not in outputs(theory)]
+    for variable in guessed:
+        stopped = (options.minimize, options.maximize)
+        if infeasible or variable.name in compress(stopped, variable.unstated):
+            yield (
+                f"{variable.name} was kept from {figure(variable.low)} to {figure(variable.high)}, "
+                'as in the examples. To allow more, state its "min" and "max".'
+            )
 
 
 def repair(theory: Theory, instance: Instance, options: SolveOptions) -> Outcome:
