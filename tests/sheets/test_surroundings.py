@@ -1,9 +1,15 @@
 """What stands beside a schedule is still true once the schedule has changed."""
 
 import datetime as dt
+import re
+import warnings
+import zipfile
 
 import openpyxl
 import pytest
+from openpyxl.chart import BarChart, Reference
+from openpyxl.comments import Comment
+from openpyxl.worksheet.table import Table
 
 import unwritten
 from tests.sheets.kit import MARCH, WEEK, grid, read_one, roster_of, rows_in, save, season
@@ -105,3 +111,74 @@ def test_totals_are_counted_though_one_person_is_open_and_another_was_changed(tm
     rows[5][4] = ""
     ward.solve(save(tmp_path / "a.csv", rows), relax=True).save(tmp_path / "out.csv")
     assert assert_counted(tmp_path / "out.csv") == [str(row[-1]) for row in rows[1:-1]]
+
+
+SHAPE = (
+    "<twoCellAnchor><from><col>10</col><colOff>0</colOff><row>0</row><rowOff>0</rowOff></from>"
+    "<to><col>12</col><colOff>0</colOff><row>2</row><rowOff>0</rowOff></to><sp><txBody>"
+    '<p xmlns="http://schemas.openxmlformats.org/drawingml/2006/main"><r><t>Ask first</t></r></p>'
+    "</txBody></sp><clientData/></twoCellAnchor></wsDr>"
+)
+
+
+def parts_of(path):
+    with zipfile.ZipFile(path) as archive:
+        assert len(set(archive.namelist())) == len(archive.namelist())
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_shapes_and_charts_are_kept_and_follow_the_sheet(tmp_path, ward):
+    path = save(tmp_path / "a.xlsx", None, **{"March 2027": grid()})
+    book = openpyxl.load_workbook(path)
+    sheet, chart = book.active, BarChart()
+    chart.add_data(Reference(sheet, range_string="'March 2027'!B2:H2"), from_rows=True)
+    sheet.add_chart(chart, "A9")
+    sheet["B2"].comment, sheet.print_area = Comment("swapped", "Jo"), "A1:H5"
+    book.save(path)
+    parts = parts_of(path)
+    drawing = "xl/drawings/drawing1.xml"
+    parts[drawing] = parts[drawing].replace(b"</wsDr>", SHAPE.encode())
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+
+    ward.solve(path, period="2027-04").save(tmp_path / "out.xlsx")
+    out = parts_of(tmp_path / "out.xlsx")
+    assert out[drawing] == parts[drawing]
+    assert b"Ask first" in out["xl/drawings/drawing2.xml"]
+    assert b"<col>33</col>" in out["xl/drawings/drawing2.xml"]
+    series = {f for xml in out.values() for f in re.findall(rb"<f>([^<]*)", xml)}
+    assert series == {b"'March 2027'!$B$2:$H$2", b"'April 2027'!$B$2:$AE$2"}
+    declared = re.findall(r'PartName="/([^"]+)', out["[Content_Types].xml"].decode())
+    linked = [t for xml in out.values() for t in re.findall(rb'Target="/([^"]+)', xml)]
+    assert {*declared, *map(bytes.decode, linked)} <= out.keys()
+    with warnings.catch_warnings(action="ignore"):
+        march, april = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert (march["B2"].comment.text, april["B2"].comment) == ("swapped", None)
+    assert april.print_area == "'April 2027'!$A$1:$AE$5"
+
+
+def test_an_excel_table_grows_with_the_grid(tmp_path, ward):
+    path = save(tmp_path / "a.xlsx", grid(days=map(str, MARCH)))
+    book = openpyxl.load_workbook(path)
+    book.active.add_table(Table(displayName="Rota", ref="A1:H5"))
+    book.save(path)
+    ward.solve(path, period="2027-04", people=list(SIX)).save(tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    table = sheet.tables["Rota"]
+    assert table.ref == table.autoFilter.ref == "A1:AE8"
+    assert table.column_names == [cell.value for cell in sheet[1]]
+
+
+@pytest.mark.parametrize("spell", [str, "{:%d/%m/%Y}".format, lambda day: day.toordinal() - 693594])
+def test_dates_in_a_side_table_are_no_amounts(tmp_path, spell):
+    rows = [[name, spell(MARCH[k // 2]), 40_000 + k] for k, name in enumerate(WEEK)]
+    staff = save(tmp_path / "staff.csv", [["Name", "Start date", "Salary"], *rows])
+    instance = read_one(save(tmp_path / "a.csv", grid()), data=staff)
+    assert set(instance.parameters) == {"weekday", "week", "Salary"}
+
+
+def test_leave_that_would_be_handed_out_is_pointed_out(tmp_path):
+    path = save(tmp_path / "a.csv", grid(WEEK | {"Fir": ["AL", "AL", *"EEL", "", ""]}))
+    assert any("--inputs AL" in note for note in read_one(path).notes)
+    assert not read_one(path, inputs="AL").notes

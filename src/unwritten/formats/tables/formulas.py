@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import datetime as dt
-import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from functools import partial
 from typing import Any
 from xml.sax.saxutils import escape
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl.formatting.formatting import ConditionalFormattingList
 from openpyxl.formula.translate import Translator
 from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.datetime import to_excel
+from openpyxl.worksheet.table import TableColumn
 
-from unwritten.formats.tables.parts import UNWORKED, sheet_parts, spot_of
+from unwritten.formats.tables.parts import UNWORKED, spot_of
 from unwritten.formats.tables.table import Broken, Cell, Spot, Table, column_letters, column_number
 from unwritten.formats.tables.writing import Edit, Stretch
 
@@ -44,7 +43,7 @@ def _sheet_of(reference: re.Match[str], home: str) -> str:
 def stretch_sheet(sheet: Any, stretch: Stretch) -> None:
     """Add or remove lines as a spreadsheet would: a total over the old lines covers the new."""
     book, at, by = sheet.parent, stretch.at + 1, stretch.by
-    moved = partial(_moved_formula, sheet=sheet.title, stretch=stretch)
+    moved = partial(moved_formula, sheet=sheet.title, stretch=stretch)
     merged = [area.coord for area in sheet.merged_cells.ranges]
     for area in merged:
         sheet.unmerge_cells(area)
@@ -68,6 +67,15 @@ def stretch_sheet(sheet: Any, stretch: Stretch) -> None:
     for check in sheet.data_validations.dataValidation:
         check.sqref = moved(str(check.sqref), sheet.title).replace("#REF!", "").strip()
         check.formula1 = check.formula1 and moved(check.formula1, sheet.title)
+    for table in sheet.tables.values():
+        left, _, right, _ = range_boundaries(table.ref)
+        if stretch.axis and left <= at <= right:
+            span = slice(at - left + 1 + min(by, 0), at - left + 1)
+            table.tableColumns[span] = [TableColumn(id=0, name="new") for _ in range(by)]
+        table.ref, table.sortState = moved(table.ref, sheet.title), None
+    for sieve in (sheet.auto_filter, *(table.autoFilter for table in sheet.tables.values())):
+        if sieve is not None and sieve.ref:
+            sieve.ref = moved(sieve.ref, sheet.title).replace("#REF!", "") or None
     if sheet.print_area:
         sheet.print_area = moved(sheet.print_area, sheet.title)
 
@@ -104,7 +112,16 @@ def _move_lines(sheet: Any, axis: int, at: int, by: int) -> None:
             size.hidden = sizes[old][1]
 
 
-def _moved_formula(formula: str, home: str, sheet: str, stretch: Stretch) -> str:
+def renamed_formula(formula: str, old: str, new: str) -> str:
+    """The formula, reading another sheet wherever it names the old one."""
+    quoted = new.replace("'", "''")
+    return _REFERENCE.sub(
+        lambda r: f"'{quoted}'!{r['area']}" if old != new and _sheet_of(r, "") == old else r[0],
+        formula,
+    )
+
+
+def moved_formula(formula: str, home: str, sheet: str, stretch: Stretch) -> str:
     def moved(reference: re.Match[str]) -> str:
         if reference["area"] is None or _sheet_of(reference, home) != sheet:
             return reference[0]
@@ -131,10 +148,13 @@ def _moved_formula(formula: str, home: str, sheet: str, stretch: Stretch) -> str
     return _REFERENCE.sub(moved, formula)
 
 
-def keep_results(data: bytes, book: Any, tables: Sequence[Table], edits: Sequence[Edit]) -> bytes:
+def keep_results(
+    sheets: Mapping[str, bytes], book: Any, tables: Sequence[Table], edits: Sequence[Edit]
+) -> dict[str, bytes]:
     """Put back the results that openpyxl drops, of all formulas that the edits leave as they were.
 
-    Dates and names are often formulas, and the file must be readable before anyone opens it.
+    `sheets` has the XML of each. Dates and names are often formulas, and the file must be readable
+    before anyone opens it.
     """
     stale = _stale(book, edits)
     rows = {table.sheet: table.rows for table in tables} | {e.table.sheet: e.rows() for e in edits}
@@ -150,15 +170,7 @@ def keep_results(data: bytes, book: Any, tables: Sequence[Table], edits: Sequenc
         attributes = re.sub(rb'\st="\w+"', b"", cell["attributes"])
         return b'<c %s t="%s">%s<v>%s</v></c>' % (attributes, kind, cell["formula"], value.encode())
 
-    out = io.BytesIO()
-    with ZipFile(io.BytesIO(data)) as old, ZipFile(out, "w", ZIP_DEFLATED) as new:
-        names = {part: name for name, part in sheet_parts(old).items()}
-        for part in old.namelist():
-            xml = old.read(part)
-            new.writestr(
-                part, UNWORKED.sub(partial(restored, names[part]), xml) if part in names else xml
-            )
-    return out.getvalue()
+    return {name: UNWORKED.sub(partial(restored, name), xml) for name, xml in sheets.items()}
 
 
 def _stored(result: Cell, epoch: dt.datetime) -> tuple[bytes, str]:

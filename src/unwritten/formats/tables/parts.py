@@ -39,17 +39,32 @@ def require_unpacked_size(data: bytes, file: str) -> None:
             raise TooLargeError(f"{file} unpacks to more than {limits.UNPACKED_BYTES >> 20} MB.")
 
 
+def links_path(part: str) -> str:
+    folder, name = posixpath.split(part)
+    return f"{folder}/_rels/{name}.rels"
+
+
+def links_of(archive: ZipFile, part: str) -> dict[str, tuple[str, str]]:
+    """By their ids, the kind and the name of the parts that this one links to."""
+    names, found = set(archive.namelist()), {}
+    if links_path(part) in names:
+        for link in ElementTree.fromstring(archive.read(links_path(part))):
+            path = posixpath.join("/", posixpath.dirname(part), link.attrib["Target"])
+            if (target := posixpath.normpath(path).lstrip("/")) in names:
+                found[link.attrib["Id"]] = posixpath.basename(link.attrib["Type"]), target
+    return found
+
+
 def sheet_parts(archive: ZipFile) -> dict[str, str]:
     """For each sheet of an xlsx workbook, its file in the archive. Other formats give none."""
     if "xl/workbook.xml" not in archive.namelist():
         return {}
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    targets = {link.get("Id"): posixpath.join("/xl", link.attrib["Target"]) for link in links}
+    links = links_of(archive, "xl/workbook.xml")
     return {
-        sheet.attrib["name"]: posixpath.normpath(targets[value]).lstrip("/")
+        sheet.attrib["name"]: links[value][1]
         for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
         for attribute, value in sheet.items()
-        if attribute.endswith("}id") and value in targets
+        if attribute.endswith("}id") and value in links
     }
 
 

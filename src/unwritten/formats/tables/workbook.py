@@ -6,10 +6,11 @@ import datetime as dt
 import io
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy, deepcopy
 from dataclasses import replace
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, MergedCell
@@ -17,10 +18,11 @@ from openpyxl.comments import Comment
 from openpyxl.styles import PatternFill
 
 from unwritten.errors import InputError
+from unwritten.formats.tables.drawings import Source, reserve_drawings, restore_drawings
 from unwritten.formats.tables.formulas import keep_results, stretch_sheet
-from unwritten.formats.tables.parts import DAMAGE, is_xlsx
+from unwritten.formats.tables.parts import DAMAGE, is_xlsx, sheet_parts
 from unwritten.formats.tables.reading import tables_in
-from unwritten.formats.tables.table import Broken, Cell, Spot, Table, column_letters, text_of
+from unwritten.formats.tables.table import OPEN, Broken, Cell, Spot, Table, column_letters, text_of
 from unwritten.formats.tables.writing import Edit
 
 _MARK = PatternFill("solid", fgColor="FFFF9C9C")
@@ -35,9 +37,7 @@ def write_workbook(edits: Sequence[Edit], macros: bool) -> bytes:
     for edit in edits:
         _apply(edit, book[edit.table.sheet] if own else _sheet_for(edit.table, tables, book))
     book.calculation.fullCalcOnLoad = True
-    out = io.BytesIO()
-    book.save(out)
-    return keep_results(out.getvalue(), book, tables, edits) if own else out.getvalue()
+    return _restored(book, tables, edits, {}) if own else _saved(book)
 
 
 def with_copy(table: Table, name: str) -> tuple[bytes, str]:
@@ -48,16 +48,52 @@ def with_copy(table: Table, name: str) -> tuple[bytes, str]:
     sheet = book[table.sheet] if own else _sheet_for(table, tables, book)
     twin = book.copy_worksheet(sheet)
     twin.title = name[:30]
-    for part in ("conditional_formatting", "data_validations", "views", "HeaderFooter"):
+    for part in (
+        "conditional_formatting",
+        "data_validations",
+        "views",
+        "HeaderFooter",
+        "protection",
+        "auto_filter",
+    ):
         setattr(twin, part, deepcopy(getattr(sheet, part)))
+    twin.print_area = [area.coord for area in sheet._print_area.ranges]
+    twin.print_title_rows, twin.print_title_cols = sheet.print_title_rows, sheet.print_title_cols
     book.move_sheet(twin, book.index(sheet) + 1 - book.index(twin))
     book.active = twin
     for other in book.worksheets:
         other.sheet_view.tabSelected = other is twin
+    tables.append(replace(table, sheet=twin.title))
+    return _restored(book, tables, (), {twin.title: sheet.title}) if own else _saved(
+        book
+    ), twin.title
+
+
+def _saved(book: Any) -> bytes:
     out = io.BytesIO()
     book.save(out)
-    tables.append(replace(table, sheet=twin.title))
-    return keep_results(out.getvalue(), book, tables, ()), twin.title
+    return out.getvalue()
+
+
+def _restored(
+    book: Any, tables: Sequence[Table], edits: Sequence[Edit], copied: Mapping[str, str]
+) -> bytes:
+    """The user's workbook, saved with what openpyxl drops. `copied` names each copy's original."""
+    original = tables[0].workbook or b""
+    stretches = {edit.table.sheet or "": edit.stretches for edit in edits}
+    sources = {s.title: Source(copied.get(s.title, s.title), stretches) for s in book.worksheets}
+    reserve_drawings(book, original, sources)
+    saved = _saved(book)
+    parts = restore_drawings(saved, original, sources)
+    with ZipFile(io.BytesIO(saved)) as archive:
+        places = sheet_parts(archive)
+    sheets = keep_results({name: parts[at] for name, at in places.items()}, book, tables, edits)
+    parts |= {places[name]: xml for name, xml in sheets.items()}
+    out = io.BytesIO()
+    with ZipFile(out, "w", ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return out.getvalue()
 
 
 def _opened(table: Table, macros: bool) -> Any:
@@ -113,6 +149,10 @@ def _apply(edit: Edit, sheet: Any) -> None:
     _split_merged(sheet, edit)
     for spot, value in edit.changes.items():
         _put(sheet, spot, _typed(value) if edit.table.dialect else value)
+        if value == OPEN:
+            # A note such as "swapped with Jo" was about what stood here.
+            sheet.cell(spot[0] + 1, spot[1] + 1).comment = None
+    _name_table_columns(sheet)
     for (r, c), note in edit.marks.items():
         cell = sheet.cell(r + 1, c + 1)
         if isinstance(cell, MergedCell):
@@ -121,6 +161,17 @@ def _apply(edit: Edit, sheet: Any) -> None:
         lines = sum(len(line) // 45 + 1 for line in text.splitlines())
         cell.fill = _MARK
         cell.comment = Comment(_legal(text), "unwritten", height=30 + 20 * lines, width=340)
+
+
+def _name_table_columns(sheet: Any) -> None:
+    """Excel calls a file damaged if a table's columns are not named as its headings are."""
+    for table in sheet.tables.values():
+        headings = sheet[table.ref][0] if table.headerRowCount else ()
+        for number, (column, cell) in enumerate(zip(table.tableColumns, headings, strict=False), 1):
+            column.id = number
+            if cell.value is not None and column.name != cell.value and "_x0" not in column.name:
+                column.name = text_of(cell.value)
+                _put(sheet, (cell.row - 1, cell.column - 1), column.name)
 
 
 def _split_merged(sheet: Any, edit: Edit) -> None:
