@@ -23,7 +23,7 @@ from unwritten.formats.sheets.names import (
 )
 from unwritten.formats.sheets.origins import RotaOrigin
 from unwritten.formats.sheets.side_tables import Keyed, SideTable, parameters_from, people_in
-from unwritten.formats.sheets.words import OFF, PROFESSIONS, ROLES, words_in
+from unwritten.formats.sheets.words import LEAVE, OFF, PROFESSIONS, ROLES, plain, words_in
 from unwritten.formats.tables import OPEN, Broken, key_of, text_of
 from unwritten.language.english.states import off_label
 from unwritten.language.signature import Signature, Symbol
@@ -195,6 +195,14 @@ class _Terms:
             self._meaning(name, {}) != _STRAY for name in spellings.names
         ):
             notes.append(f"{source} has no day off. If a code means one, name it with --off.")
+        decided = (n for n in self.symbol.labels or () if n not in self.symbol.inputs)
+        if self.signature is None and rota.content == "codes":
+            notes += [
+                f"{code} is read as a shift, which solve may hand out. If it is leave, learn with "
+                f"--inputs {code}."
+                for code in decided
+                if plain(code) in LEAVE
+            ]
         gone = [name for name in earlier if name not in rota.lines][:100]
         for name in [name for name in rota.lines if name not in earlier][:100] if gone else ():
             if (other := closest(name, gone)) and key_of(other) != key_of(name):

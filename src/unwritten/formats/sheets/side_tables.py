@@ -22,6 +22,7 @@ from unwritten.formats.sheets.lines import is_figure
 from unwritten.formats.sheets.names import Spellings, closest, natural
 from unwritten.formats.sheets.words import (
     ASIDES,
+    DATES,
     NO,
     ROLES,
     TEAMS,
@@ -31,7 +32,7 @@ from unwritten.formats.sheets.words import (
     says_only,
     weekday_words,
 )
-from unwritten.formats.tables import Table, key_of, read_tables, text_of
+from unwritten.formats.tables import Cell, Table, key_of, read_tables, text_of
 from unwritten.language.signature import Signature, Symbol
 
 _MOST_TRIED = 30
@@ -254,6 +255,14 @@ def _amount(table: Table, row: int, column: int) -> int | float | None:
     return table.number(row, column)
 
 
+def _is_date(cell: Cell, title: str) -> bool:
+    """Only the heading tells a date that was saved as its serial number from a salary."""
+    day = heading(cell)
+    if day is None or day.kind != "date" or not any(parts and parts.year for parts in day.readings):
+        return False
+    return says(title, DATES) or not re.fullmatch(r"[0-9]+(?:[.,][0-9]+)?", text_of(cell))
+
+
 def _parameter(
     name: str,
     table: Table,
@@ -262,13 +271,15 @@ def _parameter(
     keyed: Keyed,
     symbol: Symbol | None,
 ) -> Parameter | None:
-    """Numbers, yes or no, or classes. Text that differs in every row sorts nothing, and is left."""
+    """Numbers, yes or no, or classes. Dates, and text that differs in every row, sort nothing."""
     listed = [r for r in rows if r is not None]
     for r in listed:
         require_sound(table, (r, column), "Enter its value.")
     cells = {r: table.rows[r][column] for r in listed}
     keys = {r: key_of(cell) for r, cell in cells.items()}
     filled = [r for r in listed if keys[r]]
+    if not symbol and filled and all(_is_date(cells[r], name) for r in filled):
+        return None
     amounts = {r: _amount(table, r, column) for r in filled}
     if set(keys.values()) <= YES | NO and (filled or symbol) and not (symbol and symbol.labels):
         amounts = {r: int(keys[r] in YES) for r in listed}

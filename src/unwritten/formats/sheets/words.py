@@ -99,6 +99,13 @@ TRAITS = _set(
 )
 """These head figures that describe a person, whatever the period."""
 
+DATES = _set(
+    "date start started end since until from joined hired left born birth birthday dob expiry "
+    "expire datum eintritt seit bis debut depuis fecha data"
+)
+"""These head a column of dates."""
+LEAVE = _set("al a/l leave holiday hol vacation vac pto sick urlaub krank conge ferie urlop")
+
 RESULTS = _set(
     "score result goal point winner attendance ft ht fthg ftag ftr hg ag ergebnis tore resultat "
     "resultado risultato uitslag wynik"
