@@ -93,6 +93,9 @@ all(count(shift[n, d] == "N" for d in range(s, s + 7)) <= 3 for n in nurse
 all(count(any(shift[n, d] != "off" for d in day if week[d] == w and weekday[d] in ("Sat", "Sun"))
     for w in values(week)) <= 2 for n in nurse)
 > No nurse works on more than 2 weekends.
+all(count(any(shift[n, d] != "off" for d in day if week[d] == w and weekday[d] in ("Mon", "Fri"))
+    for w in values(week)) <= 2 for n in nurse)
+> No nurse works on a Monday or Friday in more than 2 weeks.
 all(longest_run(shift[n, d] != "off" for d in day) <= 5 for n in nurse)
 > No nurse works more than 5 days running.
 all(shortest_run(shift[n, d] == "off" for d in day) >= least[n] for n in nurse)

@@ -174,12 +174,13 @@ def _reached(claim: Claim, inner: Fold, fold: Fold, index: str, bound: Bound) ->
     claim.loops[index] = fold.loops[0]
     state = state_of(inner.body, claim)
     who, when = state.extents(claim, Loops(inner))
-    if index in claim.loops or not when.unit or when.filtered or claim.openings:
+    if index in claim.loops or not when.unit or when.only or claim.openings:
         raise Unsaid
     subject, bound = _limited(who, bound)
     noun, _, rest = when.unit.partition(" ")
     link = "on" if noun == "weekend" else "in"
-    return f"{subject} {state.verb} {link} {claim.quantity(bound, noun, rest)}"
+    days = f"on {indefinite(when.one)}" if when.days else ""
+    return f"{subject} {state.verb} {days} {link} {claim.quantity(bound, noun, rest)}"
 
 
 def _forbidden(claim: Claim, pattern: Pattern) -> str:
