@@ -182,3 +182,15 @@ def test_leave_that_would_be_handed_out_is_pointed_out(tmp_path):
     path = save(tmp_path / "a.csv", grid(WEEK | {"Fir": ["AL", "AL", *"EEL", "", ""]}))
     assert any("--inputs AL" in note for note in read_one(path).notes)
     assert not read_one(path, inputs="AL").notes
+
+
+def test_a_list_of_totals_beside_a_grid_of_names_is_no_role(tmp_path):
+    names = list(SIX)[:5]
+    rows = [["Date", "First", "Second", "", "Name", "Calls"]]
+    for k in range(31):
+        side = [names[k], 12 + k % 2] if k < 5 else ["", ""]
+        rows.append([dt.date(2027, 3, k + 1), names[k % 5], names[(k + 2) % 5], "", *side])
+    path = save(tmp_path / "a.csv", rows)
+    assert list(roster_of(read_one(path))) == ["First", "Second"]
+    unwritten.learn(path).solve(path, next=True).save(tmp_path / "out.csv")
+    assert [row[4:] for row in rows_in(tmp_path / "out.csv")[1:6]] == [[n, ""] for n in names]

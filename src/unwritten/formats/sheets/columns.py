@@ -175,6 +175,8 @@ def _counts_rounds(cells: Sequence[Cell]) -> bool:
     times = Counter(key for cell in cells if (key := key_of(cell)))
     if OPEN in times and len(times) == 1:
         return True
+    if 2 * times.total() <= len(cells):
+        return False
     times.pop(OPEN, None)
     even = len(times) > 1 and 1 < max(times.values()) <= 2 * sorted(times.values())[len(times) // 4]
     return even and _share(cells, ["number"]) > 0.9

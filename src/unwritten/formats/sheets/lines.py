@@ -84,7 +84,8 @@ def sort_out(lines: Sequence[Line], earlier: Sequence[Line]) -> tuple[list[Line]
     A line that lacks only its name counts as a person's.
     """
     uses = _uses([*earlier, *lines])
-    others = [line for line in lines if not _explains(line, uses)]
+    listing = _side_lists(lines)
+    others = [line for line in lines if not (_explains(line, uses) or line in listing)]
     figures = _figures([*earlier, *others])
     others = [line for line in others if line not in figures]
     uses = _uses([*earlier, *others])
@@ -139,6 +140,17 @@ def _explains(line: Line, uses: Counter[str]) -> bool:
     """Whether this is a line of a legend: a code, and then words that are used nowhere else."""
     worded = any(uses[key] == 1 and len(key) > 3 for key in line.keys)
     return worded and key_of(line.name) in uses and line.keys.total() <= 3 and not line.broken
+
+
+def _side_lists(lines: Sequence[Line]) -> set[Line]:
+    """The lines, set apart from the grid, that list names once each beside a line of figures."""
+    found = set()
+    for before, line, after in zip(lines, lines[1:], lines[2:], strict=False):
+        apart = line.number > before.number + 1 and after.number == line.number + 1
+        names = len(line.keys) == line.keys.total() > 2 and all(len(key) > 2 for key in line.keys)
+        if apart and names and not line.full and after.keys.total() <= len(line.keys) + 1:
+            found |= {line, after} if after.numeric else set()
+    return found
 
 
 def _shares(line: Line, uses: Counter[str]) -> bool:

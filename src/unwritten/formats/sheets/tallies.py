@@ -90,8 +90,10 @@ def outdated(rota: Rota, frame: Frame, tallies: Sequence[Tally], same_days: bool
     found: set[Spot] = set()
     for place in places:
         titles = _titles(table, frame, place)
+        # Beside a grid of names, each person's total stands in a short list.
+        short = place.daily and rota.content == "names"
         if place.daily:
-            lasting = same_days and any(says(title, TARGETS) for title in titles)
+            lasting = (same_days or short) and any(says(t, TARGETS | TRAITS) for t in titles)
         else:
             summing = any(says(title, TOTALS) for title in titles)
             lasting = any(says(title, TARGETS | TRAITS) for title in titles)
@@ -103,7 +105,7 @@ def outdated(rota: Rota, frame: Frame, tallies: Sequence[Tally], same_days: bool
             for k in (*inner, *(k for k in outer if k not in frame.names or not place.daily))
             if _figure(table, spot := _along(frame, place, k)) is not None
         }
-        full = len(inner & figures.keys()) >= _MOST * len(inner)
+        full = len(inner & figures.keys()) >= (3 if short else _MOST * len(inner))
         if (place.daily, place.number) in counted or (full and not lasting):
             found |= {spot for k, spot in figures.items() if k > min(inner) or k in inner}
     return found
