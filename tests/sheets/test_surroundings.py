@@ -16,6 +16,7 @@ from tests.sheets.kit import MARCH, WEEK, grid, read_one, roster_of, rows_in, sa
 from unwritten.formats.tables import key_of, read_tables
 
 TEAMS = ["Ash", "Bay", "Cove", "Dale", "Elm", "Fen"]
+STAFF = WEEK | {"Fir": [*"EEEL", "", "", ""], "Gum": ["", "", "", *"LLNN"], "Oak": [*"NNNNNN", ""]}
 HOURS = {"E": 7, "L": 8, "N": 11}
 
 
@@ -34,7 +35,7 @@ def league(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def ward(tmp_path_factory):
-    return unwritten.learn(save(tmp_path_factory.mktemp("ward") / "a.csv", grid()))
+    return unwritten.learn(save(tmp_path_factory.mktemp("ward") / "a.csv", grid(STAFF)))
 
 
 def test_a_match_takes_its_venue_and_its_score_along(tmp_path, league):
@@ -73,9 +74,6 @@ def test_a_duty_gets_its_weekday_and_its_hours(tmp_path, ward, wish):
         assert (weekday, hours) == (f"{dt.date.fromisoformat(day):%a}", str(HOURS[shift]))
 
 
-SIX = WEEK | {"Fir": [*"EEEL", "", "", ""], "Gum": ["", "", "", *"LLNN"], "Oak": [*"NNNNNN", ""]}
-
-
 def totalled(roster, days):
     """With a grade, days worked and their sum, weekend days, and a figure that nothing explains."""
     head, *body = grid(roster, days)
@@ -99,14 +97,14 @@ def assert_counted(path):
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 def test_no_figure_of_the_old_period_stays(tmp_path, ward, suffix):
-    found = ward.solve(save(tmp_path / f"a{suffix}", totalled(SIX, MARCH)), period="2027-04")
+    found = ward.solve(save(tmp_path / f"a{suffix}", totalled(STAFF, MARCH)), period="2027-04")
     found.save(tmp_path / f"out{suffix}")
     assert set(assert_counted(tmp_path / f"out{suffix}")) == {""}
     assert any("AI2" in note and "left empty" in note for note in found.notes)
 
 
 def test_totals_are_counted_though_one_person_is_open_and_another_was_changed(tmp_path, ward):
-    rows = totalled(SIX | {"Yew": ["E", *[""] * 6], "Box": ["L", "L", *[""] * 5]}, MARCH)
+    rows = totalled(STAFF | {"Yew": ["E", *[""] * 6], "Box": ["L", "L", *[""] * 5]}, MARCH)
     rows[1][1:8] = "?" * 7
     rows[5][4] = ""
     ward.solve(save(tmp_path / "a.csv", rows), relax=True).save(tmp_path / "out.csv")
@@ -163,7 +161,7 @@ def test_an_excel_table_grows_with_the_grid(tmp_path, ward):
     book = openpyxl.load_workbook(path)
     book.active.add_table(Table(displayName="Rota", ref="A1:H5"))
     book.save(path)
-    ward.solve(path, period="2027-04", people=list(SIX)).save(tmp_path / "out.xlsx")
+    ward.solve(path, period="2027-04", people=list(STAFF)).save(tmp_path / "out.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     table = sheet.tables["Rota"]
     assert table.ref == table.autoFilter.ref == "A1:AE8"
@@ -185,7 +183,7 @@ def test_leave_that_would_be_handed_out_is_pointed_out(tmp_path):
 
 
 def test_a_list_of_totals_beside_a_grid_of_names_is_no_role(tmp_path):
-    names = list(SIX)[:5]
+    names = list(STAFF)[:5]
     rows = [["Date", "First", "Second", "", "Name", "Calls"]]
     for k in range(31):
         side = [names[k], 12 + k % 2] if k < 5 else ["", ""]
