@@ -132,6 +132,11 @@ class Instance:
     reading: Mapping[str, Any] = field(default_factory=dict)
     """Habits of the file that a model keeps, for files that do not show them: `write_off`."""
 
+    @property
+    def planned(self) -> bool:
+        """Whether it is a planner's schedule, with people and days, rather than a bare tensor."""
+        return self.drafts and bool(self.members)
+
     @cached_property
     def offsets(self) -> dict[str, int]:
         """The number of each variable's first cell."""

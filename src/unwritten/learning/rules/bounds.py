@@ -11,8 +11,8 @@ import numpy as np
 from unwritten.data.arrays import Array, dtype_for
 from unwritten.evaluation.rounding import blur
 from unwritten.language.build import plus, times
-from unwritten.language.nodes import Const, Index, Length, Loop, Node, Relation, Size
-from unwritten.learning.rules.candidates import Candidate, Limit
+from unwritten.language.nodes import Const, Index, Length, Loop, Member, Node, Relation, Size, Var
+from unwritten.learning.rules.candidates import Candidate, Limit, is_difference
 from unwritten.learning.rules.features import Features, constant_cost
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.grammar.survey import Slot, Survey
@@ -172,6 +172,11 @@ class _Fit:
             alone = sum(most < ceiling for ceiling in ceilings.values()) == 1 < len(peaks)
             extra += _IN_ONE_ALONE * (alone and abs(constant) > 2)
             yield Offer(Const(constant), limits, constant_cost(constant) + extra)
+        if most <= 0 and is_difference(term := self.readings[0].measure.term):
+            # In a wide domain one thing comes before another, yet never only just before.
+            strict = most < 0 and not self.slack and isinstance(term.left, Var | Member)
+            gap = -sign if strict and isinstance(term.right, Var | Member) else 0
+            yield Offer(Const(gap), (gap,) * len(self.readings), constant_cost(gap))
         if self.dtype.kind == "i" and all(r.span[1] - r.span[0] <= 1 for r in self.readings):
             return
         for feature in self.features.simple:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 import numpy as np
 
@@ -13,8 +13,17 @@ from unwritten.data.arrays import Array
 from unwritten.evaluation import kernels
 from unwritten.evaluation.program import Batch
 from unwritten.language.build import for_all
-from unwritten.language.nodes import OPPOSITE, Compare, Fold, Logic, Loop, Node, Relation
-from unwritten.language.trees import symbols_in
+from unwritten.language.nodes import (
+    OPPOSITE,
+    Arithmetic,
+    Compare,
+    Fold,
+    Logic,
+    Loop,
+    Node,
+    Relation,
+)
+from unwritten.language.trees import is_fixed, symbols_in
 from unwritten.learning.rules.grammar.parts import Measure, guard_of
 from unwritten.learning.rules.sample import Reading
 
@@ -91,6 +100,13 @@ class Candidate:
     @cached_property
     def symbols(self) -> frozenset[str]:
         return symbols_in(self.formula)
+
+
+def is_difference(term: Node) -> TypeGuard[Arithmetic]:
+    match term:
+        case Arithmetic("-", left, right):
+            return not (is_fixed(left) or is_fixed(right))
+    return False
 
 
 def as_measures(

@@ -61,7 +61,7 @@ def discoveries(trial: Trial, seed: int) -> list[Discovery]:
     shapes = {tuple(v.shape for v in instance.variables) for instance in survey.instances}
     weight = sum(sample.weight for sample in trial.bounds.samples)
     small = survey.first.size <= MOST_CELLS
-    if len(shapes) > 1 or weight < _FEWEST_EXAMPLES or survey.first.drafts or not small:
+    if len(shapes) > 1 or weight < _FEWEST_EXAMPLES or survey.first.planned or not small:
         return found
     explorer = _Explorer(trial, seed)
     for variable in survey.variables:
@@ -146,7 +146,9 @@ class _Explorer:
         groups = [cells[clique] for clique in self._cover(cells, clash, apart, covered)]
         if not groups:
             return []
-        name = next(n for k in count(1) if not self._is_taken(n := f"groups{k if k > 1 else ''}"))
+        name = next(
+            n for k in count(1) if not self._is_taken(n := f"linked_cells{k if k > 1 else ''}")
+        )
         instance = replace(self.instance, groups={**self.instance.groups, name: Groups.of(groups)})
         formula = self._formula(name, clash)
         wrong = int((~evaluate(formula, Scope(instance), self.values)).sum())

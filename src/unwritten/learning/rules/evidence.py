@@ -9,8 +9,9 @@ import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.evaluation.program import evaluate
+from unwritten.language.build import ONE, ZERO
 from unwritten.language.nodes import Const, Fold, Logic
-from unwritten.learning.rules.candidates import Candidate
+from unwritten.learning.rules.candidates import Candidate, is_difference
 
 
 def surprise(broken: Array) -> float:
@@ -37,9 +38,9 @@ def pile_up(candidate: Candidate) -> float:
     Every sample has an extreme. It is a wall only if values pile up against it: if they thin out
     towards it, the same thinning explains why none lies beyond (after Good and Turing).
     """
-    if candidate.relation is None and candidate.readings[0].sample.instance.drafts:
+    if candidate.relation is None and candidate.readings[0].sample.instance.planned:
         return _occasions(candidate)
-    if candidate.relation in (None, "!=") or _forbids_lone_values(candidate):
+    if candidate.relation in (None, "!=") or _is_natural(candidate):
         return inf
     at_bound, next_inside = crowding(candidate)
     if candidate.relation == "==":
@@ -67,12 +68,12 @@ def _occasions(pattern: Candidate) -> float:
     return fewest
 
 
-def _forbids_lone_values(candidate: Candidate) -> bool:
-    """A shortest run of two is a pattern that never occurs, rather than the extreme of a sample."""
-    term = candidate.measure.term
-    return (
-        isinstance(term, Fold) and term.aggregate == "shortest_run" and candidate.bound == Const(2)
-    )
+def _is_natural(candidate: Candidate) -> bool:
+    """An order, or that no value stands alone: anybody would draw the line there."""
+    term, side = candidate.measure.term, (candidate.relation, candidate.bound)
+    if is_difference(term):
+        return side in ((">=", ZERO), (">=", ONE), ("<=", ZERO), ("<=", Const(-1)))
+    return isinstance(term, Fold) and term.aggregate == "shortest_run" and side[1] == Const(2)
 
 
 @lru_cache(maxsize=2**10)

@@ -10,15 +10,13 @@ from msgspec import structs
 
 from unwritten.data.examples import NO_EXAMPLES, Examples
 from unwritten.data.instance import Instance
-from unwritten.errors import InputError
-from unwritten.language.signature import Signature, Symbol
+from unwritten.language.signature import Signature
 
 
 def pooled(instances: Sequence[Instance]) -> list[Instance]:
     """Instances that differ only in their examples are one, so a copy is no further evidence."""
     alike: dict[Hashable, list[Instance]] = {}
     for instance in instances:
-        _require_same_variables(instances[0], instance)
         alike.setdefault(_statement(instance), []).append(instance)
     return [
         replace(
@@ -42,22 +40,6 @@ def signature_of(instances: Sequence[Instance]) -> Signature:
             real = any(version.real for version in versions)
             symbols.append(structs.replace(symbol, labels=tuple(labels) or None, real=real))
     return Signature(tuple(symbols))
-
-
-def _require_same_variables(first: Instance, other: Instance) -> None:
-    def kinds(instance: Instance) -> list[str]:
-        return sorted(map(_described, instance.signature.variables))
-
-    if kinds(first) != kinds(other):
-        raise InputError(
-            f"{other.source} has {', '.join(kinds(other))}, but {first.source} has "
-            f"{', '.join(kinds(first))}. Learn from instances of one problem."
-        )
-
-
-def _described(symbol: Symbol) -> str:
-    values = "labels" if symbol.labels else "numbers"
-    return f"{symbol.name} ({values} in {len(symbol.axes)} dimensions)"
 
 
 def _statement(instance: Instance) -> Hashable:

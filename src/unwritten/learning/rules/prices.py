@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from math import log2
 
+from unwritten.language.build import ONE
 from unwritten.language.nodes import Among, Const, Index, Label, Node
 from unwritten.language.trees import rebuild
 from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.evidence import crowding
+from unwritten.learning.rules.grammar.partitions import WEEK
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.grammar.planners import is_longest_stretch_of_work
 
 _OTHER_SIDE = 0.5
+_ELSEWHERE = 2.5
+"""The form of a rule for weekends, say, beside the same for weekdays."""
+
 _SIBLING = 3.5
 """The form of a rule that differs from a kept one only in its labels or axes."""
 
@@ -21,8 +27,11 @@ _REUSED = 3.0
 """A column of a side table seldom bounds two different things."""
 
 _OFTEN, _HINTED = 2.5, 4.0
+_FEW = 6
+"""The costs of the grammar's parts allow for a choice among this many parameters."""
+
 _SHORT = 6.5
-_EXPECTED = 1.9
+_EXPECTED, _JUST_GETS_BY = 1.9, 4.0
 _ANY = Index("")
 
 
@@ -30,8 +39,12 @@ class Prices:
     def __init__(self, kept: Sequence[Candidate], bounds: Bounds) -> None:
         supplied = bounds.survey.quantities
         self._survey = bounds.survey
+        self._ample = sum(sample.weight for sample in bounds.samples) >= 30
+        self._supplied = set(supplied)
+        self._naming = 0 if self._survey.first.planned else log2(max(1, len(supplied) / _FEW))
         self._scalars = {feature.given for feature in bounds.features.simple}
         self._measures = {rule.measure for rule in kept}
+        self._guarded = {(m.loops, m.term) for m in self._measures if m.guard and m.cost <= _SHORT}
         self._forms = {_form(rule.measure.term) for rule in kept}
         self._bounds = {(_form(rule.measure.term), rule.relation, rule.bound) for rule in kept}
         self.unused = set(supplied).difference(*(rule.symbols for rule in kept))
@@ -40,13 +53,20 @@ class Prices:
     def form(self, measure: Measure) -> float:
         if measure in self._measures:
             return _OTHER_SIDE
+        if (
+            measure.guard
+            and measure.cost <= _SHORT
+            and (measure.loops, measure.term) in self._guarded
+        ):
+            return _ELSEWHERE
         if self._forms and measure.cost > _SIBLING and _form(measure.term) in self._forms:
             return _SIBLING + (measure.cost - _SIBLING) / 2
         return measure.cost
 
-    def is_expected(self, measure: Measure) -> bool:
+    def is_expected(self, measure: Measure, bound: Node | None = ONE) -> bool:
         first = measure.cost <= _SHORT and measure not in self._measures
-        return first and is_longest_stretch_of_work(self._survey, measure)
+        usual = isinstance(bound, Const) and bound.value <= WEEK
+        return first and usual and is_longest_stretch_of_work(self._survey, measure)
 
     def least(self, measure: Measure, hinted: bool) -> float:
         """What no rule on the measure can be cheaper than."""
@@ -59,7 +79,7 @@ class Prices:
 
     def __call__(self, candidate: Candidate) -> float:
         form, bound = self.form(candidate.measure), candidate.cost
-        if self.is_expected(candidate.measure) and isinstance(candidate.bound, Const):
+        if self.is_expected(candidate.measure, candidate.bound):
             return _EXPECTED
         sibling = (_form(candidate.measure.term), candidate.relation, candidate.bound)
         if candidate.given in self.unused:
@@ -72,10 +92,19 @@ class Prices:
             bound -= 1
         elif sibling in self._bounds:
             bound = min(bound, 2)
-        elif candidate.given and candidate.readings[0].sample.instance.drafts:
+        elif candidate.given and candidate.readings[0].sample.instance.planned:
             bound += _REUSED
         read_off = candidate.relation in ("<=", ">=", "!=") and candidate.given is None
-        return steeper(form + bound, read_off)
+        form += self._naming * len(candidate.symbols & self._supplied - {candidate.given})
+        return steeper(form + bound, read_off) + self._margin(candidate, form + bound)
+
+    def _margin(self, candidate: Candidate, length: float) -> float:
+        if self._survey.first.planned:
+            # What would do as a habit needs a little more before it faults a draft.
+            return candidate.relation is None
+        # Many examples would speak clearly for a true limit. Of thousands, one just gets by.
+        limit = candidate.relation in ("<=", ">=", "!=")
+        return _JUST_GETS_BY * (self._ample and limit and length > _SHORT + 0.5)
 
 
 def steeper(length: float, read_off: bool = False) -> float:

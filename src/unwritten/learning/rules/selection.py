@@ -231,7 +231,11 @@ class Selection:
 
     def _retried(self, rule: Candidate, trial: Trial) -> Weighed | None:
         """The rule, or a better bound on the same side of its measure, if either still pays."""
-        fresh = rule in self._tested and rule not in self._supplied
+        fresh = (
+            rule in self._tested
+            and rule not in self._supplied
+            and rule.measure.cost <= _LEAVES_ROOM
+        )
         if fresh and self.kept[rule].bits > _BEYOND_DOUBT * self.kept[rule].price:
             return self.kept[rule]
         if rule in self._supplied:

@@ -144,7 +144,7 @@ class Trial:
         price, exceptions, allowed = self.prices(candidate), Exceptions(), True
         if bits or negatives:
             if candidate.given not in self.prices.unused:
-                expected = self.prices.is_expected(candidate.measure)
+                expected = self.prices.is_expected(candidate.measure, candidate.bound)
                 bits = min(bits, max(pile_up(candidate), expected * bits / 2))
             exceptions = exceptions_in_sample(candidate)
         if exceptions.places:

@@ -102,15 +102,15 @@ class Walk:
         return walk
 
     def _clean_starts(self, new_rules: Sequence[Candidate]) -> Array:
-        """Chains move off the examples that break a new rule, unless most examples do."""
+        """Chains move off the examples that break a new rule, unless all of them do."""
         wrong, batch = np.zeros(self.count, bool), Batch(self.starts)
         for rule in new_rules:
             if rule.readings[self.k].places:
                 wrong |= rule.broken(self.k, batch).any(axis=0)
-        if not 0 < wrong.mean() <= 0.5 or any(test.excused is not None for test in self.tests):
+        if not 0 < wrong.mean() < 1 or any(test.excused is not None for test in self.tests):
             return self.starts
         starts = self.starts.copy()
-        starts[:, wrong] = starts[:, np.flatnonzero(~wrong)[: wrong.sum()]]
+        starts[:, wrong] = starts[:, np.resize(np.flatnonzero(~wrong), wrong.sum())]
         return starts
 
     def restarted(self, foils: Array) -> Walk:
@@ -273,7 +273,7 @@ class Walk:
     @property
     def _by_line(self) -> bool:
         instance, lines = self.sample.instance, self.sample.lines
-        large = instance.drafts or instance.size >= _BY_LINE_FROM
+        large = instance.planned or instance.size >= _BY_LINE_FROM
         alone = len(instance.variables) == 1 and len(instance.variables[0].shape) == 2
         return lines is not None and large and alone and self._line_count > 1
 

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
 
 from unwritten.data.instance import Variable
 from unwritten.language.build import ONE
-from unwritten.language.nodes import Index, Member, Node, Var
+from unwritten.language.nodes import Arithmetic, Index, Member, Node, Var
 from unwritten.language.trees import rebuild
 from unwritten.learning.rules.grammar import expressions
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.partitions import given_groups, partitions
-from unwritten.learning.rules.grammar.parts import Family, Measure, Tuples, View, on
+from unwritten.learning.rules.grammar.parts import Cut, Family, Measure, Tuples, View, on
 from unwritten.learning.rules.grammar.patterns import patterns
 from unwritten.learning.rules.grammar.planners import for_planners
 from unwritten.learning.rules.grammar.sequences import across, picked, sequences
 from unwritten.learning.rules.grammar.survey import Survey
-from unwritten.learning.rules.grammar.views import itself, views
+from unwritten.learning.rules.grammar.views import views
 
 AGGREGATED_UP_TO = 8.0
 """A family that costs more than this is not measured."""
@@ -32,21 +34,41 @@ COMBINED_UP_TO = 6.0
 
 AGGREGATED_AGAIN_UP_TO = 4.0
 
+MOST_MEASURES = 7_000
+"""With many axes, variables or parameters, the dearest families are left out to stay near this."""
+
+_Source: TypeAlias = tuple[float, Callable[[], Iterator[Measure]]]
+"""A cost, and the way to the measures that cost at least that."""
+
 
 def full_measures(survey: Survey, extra: Additions) -> list[Measure]:
     """Everything worth measuring, each once, at its lowest cost."""
+    most = MOST_MEASURES // max(1, *(len(variable.shape) - 3 for variable in survey.variables))
     cheapest: dict[tuple[object, ...], Measure] = {}
-    for measure in for_planners(survey, _measures(survey, extra)):
-        key = measure.loops, measure.guard, measure.term
-        if key not in cheapest or measure.cost < cheapest[key].cost:
-            cheapest[key] = measure
+    for _, measures in sorted(_sources(survey, extra), key=lambda source: source[0]):
+        for measure in for_planners(survey, measures()):
+            key = measure.loops, measure.guard, measure.term
+            if key not in cheapest or measure.cost < cheapest[key].cost:
+                cheapest[key] = measure
+        if len(cheapest) > most:
+            break
     return sorted(cheapest.values(), key=lambda measure: measure.cost)
 
 
-def _measures(survey: Survey, extra: Additions) -> Iterator[Measure]:
+def _sources(survey: Survey, extra: Additions) -> Iterator[_Source]:
+    def on_cut(variable: Variable, view: View, cut: Cut) -> Iterator[Measure]:
+        return _of_family(survey, extra, variable, view, on(view, cut))
+
+    def on_groups(variable: Variable, name: str, view: View | None) -> Iterator[Measure]:
+        family = in_groups(survey, name, view)
+        return _of_family(survey, extra, variable, view or View((), ONE, "number"), family)
+
+    def across_groups(variable: Variable, view: View) -> Iterator[Measure]:
+        for tuples in across(survey, view):
+            yield from _of_tuples(survey, extra, variable, view, tuples)
+
     homes = {name: home_of(survey, name) for name in survey.groups}
     for variable in survey.variables:
-        cells = itself(survey, variable)
         cuts = {}
         for view in views(survey, variable):
             if (view.dims, view.slots) not in cuts:
@@ -54,19 +76,15 @@ def _measures(survey: Survey, extra: Additions) -> Iterator[Measure]:
                 cuts[view.dims, view.slots] = [*partitions(survey, view), *own]
             for cut in cuts[view.dims, view.slots]:
                 if view.cost + cut.cost <= AGGREGATED_UP_TO:
-                    yield from _of_family(survey, extra, variable, view, on(view, cut))
+                    yield view.cost + cut.cost, partial(on_cut, variable, view, cut)
             for name, home in homes.items():
-                if home is variable and view.dims == cells.dims:
-                    yield from _of_family(
-                        survey, extra, variable, view, in_groups(survey, name, view)
-                    )
-            for tuples in across(survey, view) if view.cost <= 1.5 else ():
-                yield from _of_tuples(survey, extra, variable, view, tuples)
-        yield from patterns(survey, variable)
-    for name, home in homes.items():
-        if home is None:
-            view = View((), ONE, "number")
-            yield from _of_family(survey, extra, survey.variables[0], view, in_groups(survey, name))
+                if home is variable and view.dims == survey.dims[variable.name]:
+                    yield view.cost, partial(on_groups, variable, name, view)
+            if view.cost <= 1.5:
+                yield view.cost + 1, partial(across_groups, variable, view)
+        yield 1, partial(patterns, survey, variable)
+    for name in (name for name, home in homes.items() if home is None):
+        yield 0, partial(on_groups, survey.variables[0], name, None)
 
 
 def home_of(survey: Survey, groups: str) -> Variable | None:
@@ -151,6 +169,8 @@ def _of_tuples(
                 # How many of all pairs in a line agree says no more than the counts do.
                 among_all = len(group.cut.inner) > 1 and group.cut.shape == "lines"
                 countable = group.kind == "flag" or (group.kind != "key" and not group.cut.outer)
+                # Differences along a line add up to what its ends are.
+                countable &= not (isinstance(group.term, Arithmetic) and group.term.operator == "-")
                 if countable and (group.cut.only or not among_all):
                     yield expressions.total(group)
                 if group.kind == "number":

@@ -172,7 +172,7 @@ def classes(survey: Survey, dims: tuple[Dim, ...]) -> Iterator[Cut]:
         slot = Slot(Dim(loop.index, loop.stop, kinds), minus(Index(loop.index), loop.start))
         turned = list(entry.at) != [Index(dim.index) for dim in dims]
         # In a side table, a column of numbers is far more often a limit than a class.
-        amounts = survey.first.drafts and not parameter.derived and not parameter.labels
+        amounts = survey.first.planned and not parameter.derived and not parameter.labels
         yield Cut(
             (loop,),
             tuple(dim.loop for dim in dims),

@@ -103,7 +103,7 @@ class Survey:
         members = self.first.members.get(axis or "")
         if members is None or axis in self.calendars:
             return True
-        if self.first.drafts:
+        if self.first.planned:
             # Teams may be called Club 1, Club 2, and rounds by their dates.
             return is_time(axis)
         return not self.calendars and all(name.split()[-1].isdigit() for name in members if name)
@@ -116,7 +116,7 @@ class Survey:
     @cached_property
     def timeline(self) -> Dim | None:
         """The axis that a planner's schedule runs along: its days, or its rounds."""
-        dims = self.dims[self.variables[0].name] if self.first.drafts else ()
+        dims = self.dims[self.variables[0].name] if self.first.planned else ()
         ordered = [dim for dim in dims if dim.ordered]
         return next(
             (d for d in ordered if d.name in self.calendars), ordered[-1] if ordered else None
@@ -179,7 +179,7 @@ class Survey:
         """Whole-number columns, by the dim of the rows that they share, with their entries."""
         tables: dict[tuple[int, ...], tuple[Dim, dict[Node, list[Array]]]] = {}
         # A planner's side table describes people or shifts. It does not point at cells.
-        for name in () if self.first.drafts else self.quantities:
+        for name in () if self.first.planned else self.quantities:
             dims, entries = self.dims[name], self.entries(name)
             if not dims or any(values.dtype.kind != "i" for values in entries):
                 continue
