@@ -1,6 +1,6 @@
 """Count the questions that `ask` needs for an exact model, beside PyConA's GrowAcq.
 
-    python benchmarks/asking.py [--seeds 5] [--pycona PYTHON] [PROBLEM ...]
+    python -m benchmarks.asking [--seeds 5] [--pycona PYTHON] [PROBLEM ...]
 
 PYTHON is an interpreter that has `pycona`. The two do not start level: we are given one solution,
 and GrowAcq none. GrowAcq may ask about partial assignments, and we ask about whole ones only.

@@ -1,8 +1,8 @@
 """The experiments of the COUNT-CP paper on generated problems, with its figures beside ours.
 
-    python benchmarks/count_cp.py tables [--samples N] [--seed S]
-    python benchmarks/count_cp.py speed [--peer COMMAND] [--files FOLDER] [--repeats K]
-    python benchmarks/count_cp.py pthg FOLDER [--show]
+    python -m benchmarks.count_cp tables [--samples N] [--seed S]
+    python -m benchmarks.count_cp speed [--peer COMMAND] [--files FOLDER] [--repeats K]
+    python -m benchmarks.count_cp pthg FOLDER [--show]
 
 `tables` reproduces Tables 2 to 4 and the filter rate. `speed` times `learn` in this process, from
 files to a model. `pthg` learns and classifies the problems of the PTHG-21 challenge, from a
@@ -25,8 +25,6 @@ import time
 from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import unwritten
 from benchmarks.problems import SUITE

@@ -1,6 +1,6 @@
 """Plant three preferences on the demo's ward, and learn them from 20 good and 20 worse rosters.
 
-    python benchmarks/preferences.py [--seeds 3] [--made-by solver] [--good-alone]
+    python -m benchmarks.preferences [--seeds 3] [--made-by solver] [--good-alone]
 
 By default a simulated planner makes the rosters, by trading shifts between nurses: with care for
 the good ones, and with little for the worse. With `--made-by solver`, `solve` makes them, with

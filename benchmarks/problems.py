@@ -1,6 +1,6 @@
 """The five problems of the COUNT-CP paper at any size: instances, true models and solutions.
 
-    python benchmarks/problems.py FOLDER [--solutions N] [--seed S]
+    python -m benchmarks.problems FOLDER [--solutions N] [--seed S]
 
 writes two training instances and a larger test instance of each. From Python:
 

@@ -1,6 +1,6 @@
 """Time `solve` against hand-written CPMpy models with default settings, on generated problems.
 
-    python benchmarks/solving.py [--seed S] [--repeats K] [--time-limit SECONDS] [NAME ...]
+    python -m benchmarks.solving [--seed S] [--repeats K] [--time-limit SECONDS] [NAME ...]
 
 Both sides are timed in this process, from sizes and parameters to an answer, after their imports.
 A side that finds nothing counts as the time limit. The rules are those that `learn` prints.

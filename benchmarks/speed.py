@@ -1,10 +1,11 @@
 """Time every feature through the API and the command, on small and ten times larger inputs.
 
-    python benchmarks/speed.py [--seed S] [--cpu] [--keep FOLDER] [WORD ...]
+    python -m benchmarks.speed [--seed S] [--cpu] [--keep FOLDER] [WORD ...]
 
-Small is 1,000 Sudokus, a roster of 10 nurses by 28 days, and 2,000 labelled designs. Every figure
-comes from a process of its own. The API is timed after a call on the small input has paid for its
-imports; the command is timed whole. With words, only the rows whose names hold one are run.
+Small is 1,000 Sudokus, a roster of 10 nurses by 28 days, 12 good and 12 worse rosters, and 2,000
+labelled designs. Every figure comes from a process of its own. The API is timed after a call on the
+small input has paid for its imports; the command is timed whole. With words, only the rows whose
+names hold one are run.
 The comparisons with other learners and solvers are in count_cp.py, designs.py and solving.py.
 
 A child's peak memory starts from its parent's, so this process imports nothing heavy.
@@ -26,7 +27,7 @@ from typing import NamedTuple
 
 import unwritten
 
-HERE = Path(__file__).resolve().parent
+ROOT = Path(__file__).resolve().parents[1]
 UNWRITTEN = [sys.executable, "-m", "unwritten"]
 
 
@@ -52,6 +53,10 @@ FEATURES = {
     ),
     "learn preferences": Feature(
         "learn designs.csv --label good", lambda: unwritten.learn("designs.csv", label="good")
+    ),
+    "learn from worse": Feature(
+        "learn good.json --worse worse.json",
+        lambda: unwritten.learn("good.json", worse="worse.json"),
     ),
     "check Sudokus": Feature(
         "check sudoku.json sudokus.json",
@@ -115,14 +120,14 @@ def spawn(arguments, folder, cpu):
         return Cost(seconds, usage.ru_maxrss * unit / 2**20, out.read(2000))
 
 
-def timed(call, cpu, repeat_for=0.3):
-    """The best of as many calls as fit in a moment."""
+def timed(call, cpu):
+    """The median of five calls, of more if they are quick, and of fewer if they take seconds."""
     clock, times = time.process_time if cpu else time.perf_counter, []
-    while sum(times) < repeat_for:
+    while sum(times) < (3 if len(times) < 5 else 0.3):
         start = clock()
         call()
         times.append(clock() - start)
-    return min(times)
+    return statistics.median(times)
 
 
 def api_seconds(name, cpu):
@@ -135,7 +140,8 @@ def check_ratio(cpu):
     """Both sides start from one array of 1,000 examples, and a model that is ready."""
     import numpy as np
     from cpmpy.transformations.normalize import toplevel_list
-    from problems import sudoku
+
+    from benchmarks.problems import sudoku
 
     [instance], model = unwritten.read("sudokus.json"), unwritten.load("sudoku.json")
     grids = instance.solutions.values.T.reshape(-1, 9, 9).astype(np.int64)
@@ -161,7 +167,7 @@ class Bench:
 
     def inputs(self, scale):
         if not (folder := self.root / str(scale)).exists():
-            generator = [sys.executable, HERE / "speed_inputs.py", folder]
+            generator = [sys.executable, "-m", "benchmarks.speed_inputs", folder]
             spawn([*generator, str(scale), str(self.seed)], self.root, self.cpu)
         return folder
 
@@ -170,7 +176,7 @@ class Bench:
 
     def inside(self, job, scale):
         """The cost of a job of this file, with the figure that it printed for its seconds."""
-        arguments = [sys.executable, HERE / "speed.py", "--job", job, *["--cpu"] * self.cpu]
+        arguments = [sys.executable, "-m", "benchmarks.speed", "--job", job, *["--cpu"] * self.cpu]
         cost = spawn(arguments, self.inputs(scale), self.cpu)
         return cost._replace(seconds=float(cost.printed))
 
@@ -236,6 +242,7 @@ def main():
     if job := options.job:
         print(api_seconds(job, options.cpu) if job in FEATURES else check_ratio(options.cpu))
         return
+    os.environ["PYTHONPATH"] = str(ROOT)  # The children run among their inputs.
     compileall.compile_dir(Path(unwritten.__file__).parent, quiet=1)
     print(f"Seed {options.seed}, {'CPU' if options.cpu else 'wall'} time, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,4 +1,4 @@
-"""The files that speed.py works on: python benchmarks/speed_inputs.py FOLDER SCALE SEED."""
+"""The files that speed.py works on: python -m benchmarks.speed_inputs FOLDER SCALE SEED."""
 
 import csv
 import datetime as dt
@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
-import planted
-import problems
 
 import unwritten
+from benchmarks import planted, problems
+from examples.preferences import generate as planner
 from unwritten.demo import ward
 
 SUDOKU_RULES = (
@@ -78,6 +78,12 @@ def write_ward(folder, scale, random):
     write("draft.csv", grid.tolist())
 
 
+def write_liked(folder, count, random):
+    for name, attempts in (("good.json", 80), ("worse.json", 0)):
+        rosters = [planner.roster(random, attempts) for _ in range(count)]
+        planner.write(folder / name, planner.DAYS, rosters)
+
+
 def write_designs(folder, scale, seed):
     """The same program at every scale, with 5% of the labels wrong."""
     random = np.random.default_rng(seed)
@@ -98,4 +104,5 @@ if __name__ == "__main__":
     write_sudokus(folder, 1000 * scale, np.random.default_rng([seed, scale]))
     if scale <= 10:
         write_ward(folder, scale, np.random.default_rng([seed, scale]))
+        write_liked(folder, 12 * scale, np.random.default_rng([seed, scale]))
         write_designs(folder, scale, seed)

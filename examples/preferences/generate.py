@@ -24,16 +24,16 @@ def roster(random, attempts):
     return CODES[best].tolist()
 
 
-def write(name, days, rosters):
+def write(path, days, rosters):
     shift = {"shape": [NURSES, days], "axes": ["nurse", "day"], "values": CODES.tolist()}
     lines = ",\n".join(f"  {json.dumps({'shift': one}, separators=(',', ':'))}" for one in rosters)
     solutions = f',\n "solutions": [\n{lines}\n ]' if rosters else ""
     text = f'{{"variables": {json.dumps({"shift": shift})}{solutions}}}\n'
-    Path(__file__).with_name(name).write_text(text, encoding="utf-8")
+    path.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":
-    random = np.random.default_rng(0)
-    write("good.json", DAYS, [roster(random, 80) for _ in range(12)])
-    write("worse.json", DAYS, [roster(random, 0) for _ in range(12)])
-    write("three-weeks.json", 21, [])
+    here, random = Path(__file__).parent, np.random.default_rng(0)
+    write(here / "good.json", DAYS, [roster(random, 80) for _ in range(12)])
+    write(here / "worse.json", DAYS, [roster(random, 0) for _ in range(12)])
+    write(here / "three-weeks.json", 21, [])
