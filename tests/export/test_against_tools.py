@@ -3,6 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from tests.corpus import INSTANCE, SENTENCES, random_examples
 from tests.export.tools import TOOLS, by_cpmpy, by_minizinc, by_z3, by_z3_command, needs_minizinc
@@ -14,9 +15,11 @@ from unwritten.evaluation.places import reads
 from unwritten.evaluation.scope import Scope
 from unwritten.evaluation.verdicts import Verdicts
 from unwritten.export import export
+from unwritten.language.english import to_english
 from unwritten.language.nodes import Among, Compare, Const, Label, Var
 from unwritten.language.parser import parse_formula, parse_term
 from unwritten.language.printer import to_text
+from unwritten.language.signature import Signature
 from unwritten.theory import Preference, Rule, Theory
 
 AWKWARD = [
@@ -285,3 +288,40 @@ def test_rules_from_the_whole_grammar(tool, name, tmp_path):
         instance = replace(whole, given=Examples(column, unknown))
         found = sorted(tool(theory, instance, tmp_path))
         assert found == accepted(theory, instance), to_text(formula, whole.signature)
+
+
+def stock(real, width=None):
+    """A model of records whose width comes in three sizes, and a row with `width` given."""
+    number = float if real else int
+    instance = Instance(
+        (Variable("width", (), number(0), number(99)), Variable("holes", (), 0, 99)),
+        solutions=Examples(np.array([[number(width or 0)], [0]]), np.array([[not width], [True]])),
+        drafts=True,
+    )
+    theory = theory_of(instance, "width + holes <= 9")
+    first, second = theory.signature.symbols
+    symbols = (
+        structs.replace(first, seen=(2, 8), levels=(2, 4.5 if real else 4, 8)),
+        structs.replace(second, seen=(1, 2)),
+    )
+    theory = structs.replace(theory, signature=Signature(symbols), reading={"layout": "records"})
+    return theory, instance
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_a_column_takes_only_its_levels_unless_it_is_given(tool, tmp_path):
+    assert set(tool(*stock(False), tmp_path)) == {(2, 1), (2, 2), (4, 1), (4, 2), (8, 1)}
+    assert set(tool(*stock(False, width=5), tmp_path)) == {(5, 1), (5, 2)}
+    if tool is not by_cpmpy:
+        assert {width for width, _ in tool(*stock(True), tmp_path)} == {2, 4.5, 8}
+        assert {width for width, _ in tool(*stock(True, width=5.5), tmp_path)} == {5.5}
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_habits_are_named_and_not_required(tool, tmp_path):
+    instance = Instance((Variable("x", (2,), 0, 1),))
+    theory = structs.replace(theory_of(instance), habits=theory_of(instance, "x[0] == 1").rules)
+    assert len(tool(theory, instance, tmp_path)) == 4
+    target = {by_minizinc: "minizinc", by_cpmpy: "cpmpy", by_z3: "smtlib"}[tool]
+    english = to_english(theory.habits[0].formula, theory.signature)
+    assert f" H1. {english}\n" in export(theory, target, instance)

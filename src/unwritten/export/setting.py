@@ -13,6 +13,7 @@ from unwritten.data.naming import cell_name
 from unwritten.errors import InputError
 from unwritten.evaluation.binding import bind
 from unwritten.evaluation.verdicts import Verdicts
+from unwritten.language.signature import Symbol
 from unwritten.theory import Theory
 
 
@@ -50,6 +51,12 @@ class Setting:
         own = (low != variable.low) | (high != variable.high)
         indices = map(tuple, np.argwhere(own).tolist())
         return {index: (number(low[index]), number(high[index])) for index in indices}
+
+    def levels(self, symbol: Symbol) -> tuple[float, ...]:
+        """The only values of a column that has few. One that is given need not be among them."""
+        cells = self.instance.cells_of(symbol.name)
+        given = self.low[cells][self.given[cells]].tolist()
+        return tuple(map(float if symbol.real else int, sorted({*symbol.levels, *given})))
 
     def entered(self, name: str) -> Array:
         """Which cells of a variable are given, and so may hold one of its input codes."""

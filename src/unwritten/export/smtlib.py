@@ -13,7 +13,13 @@ from unwritten.evaluation.binding import blaming
 from unwritten.evaluation.scope import Scope
 from unwritten.export.rewriting import least_passing
 from unwritten.export.setting import Setting
-from unwritten.export.text import comment, paragraphs, preference_headings, rule_headings
+from unwritten.export.text import (
+    comment,
+    habits_left_out,
+    paragraphs,
+    preference_headings,
+    rule_headings,
+)
 from unwritten.language.identifiers import Identifiers, plain
 from unwritten.language.nodes import Fold, Node, Operator, Relation
 from unwritten.language.runs import spell_out_runs
@@ -169,7 +175,7 @@ def to_smtlib(theory: Theory, setting: Setting) -> str:
         ["; Rules learned by unwritten, on one instance. Positions count from 0."],
         list(_FINITE_DOMAINS if finite else ()),
         ["(set-option :produce-models true)", "(set-logic ALL)"],
-        *(list(_declarations(algebra, setting, v.name)) for v in instance.variables),
+        *(list(_declarations(theory, algebra, setting, v.name)) for v in instance.variables),
     ]
     for k, (rule, heading) in enumerate(zip(theory.rules, rule_headings(theory), strict=True), 1):
         blocks.append(lines := [comment(";", heading)])
@@ -177,6 +183,7 @@ def to_smtlib(theory: Theory, setting: Setting) -> str:
         with blaming(instance, f"rule {k}"):
             for place in unroll_rule(rule.formula, instance, algebra):
                 algebra.state(place)
+    blocks.append(habits_left_out(theory, ";"))
     if theory.preferences or theory.threshold is not None:
         blocks.append(lines := [])
         algebra.lines = lines
@@ -184,11 +191,13 @@ def to_smtlib(theory: Theory, setting: Setting) -> str:
     return paragraphs([*blocks, ["(check-sat)", "(get-model)"]])
 
 
-def _declarations(algebra: _SmtLib, setting: Setting, name: str) -> Iterator[str]:
+def _declarations(theory: Theory, algebra: _SmtLib, setting: Setting, name: str) -> Iterator[str]:
     instance = setting.instance
     variable, labels = instance.named[name], instance.named[name].labels or ()
     if labels:
         yield comment(";", f"{name}: {', '.join(f'{k} is {t}' for k, t in enumerate(labels))}")
+    symbol = theory.signature.get(name)
+    levels = setting.levels(symbol) if symbol and symbol.levels else ()
     named = any(axis in instance.members for axis in variable.axes)
     inputs = [k for k, text in enumerate(labels) if text in variable.inputs]
     for cell in instance.cells_of(name).ravel().tolist():
@@ -201,6 +210,9 @@ def _declarations(algebra: _SmtLib, setting: Setting, name: str) -> Iterator[str
             if low == high
             else f"(assert (<= {low} {term.text} {high}))"
         )
+        if levels:
+            options = [algebra.compare("==", term, level) for level in levels]
+            yield f"(assert {algebra.connect('or', options).text})"
         if not setting.given[cell]:
             yield from (f"(assert (distinct {term.text} {code}))" for code in inputs)
 

@@ -53,6 +53,16 @@ def preference_headings(theory: Theory) -> list[str]:
     ]
 
 
+def habits_left_out(theory: Theory, mark: str) -> list[str]:
+    """Without a word on them, nothing would explain why `solve` gives other answers."""
+    opening = "Habits, which are not required here. `unwritten edit --confirm H1` makes H1 a rule."
+    habits = [
+        comment(mark, f"H{k}. {to_english(habit.formula, theory.signature)}")
+        for k, habit in enumerate(theory.habits, 1)
+    ]
+    return [comment(mark, opening), *habits] if habits else []
+
+
 def paragraphs(blocks: Iterable[Iterable[str]]) -> str:
     return "\n\n".join(filter(None, ("\n".join(lines) for lines in blocks))) + "\n"
 

@@ -13,6 +13,7 @@ from unwritten.export.setting import Setting
 from unwritten.export.text import (
     JOINT,
     comment,
+    habits_left_out,
     laid_out,
     paragraphs,
     preference_headings,
@@ -54,7 +55,8 @@ def to_cpmpy_module(theory: Theory, setting: Setting | None) -> str:
         with refusing("CPMpy", f"rule {k}"):
             statements = python.statements(python.sentence(rule.formula), INDENT)
             rules.append([comment(f"{INDENT}#", heading), *statements])
-    function = paragraphs([*head, *rules, _goal(theory, python), ["    return model, variables"]])
+    tail = [habits_left_out(theory, f"{INDENT}#"), list(_goal(theory, python))]
+    function = paragraphs([*head, *rules, *tail, ["    return model, variables"]])
     helpers = ["\n".join(_HELPERS[name]) + "\n" for name in python.needs if name in _HELPERS]
     script = [] if setting is None else [to_script(python, setting)]
     imports = [
@@ -83,6 +85,9 @@ def _signature(python: Python, theory: Theory) -> list[str]:
         for k, end in enumerate(("lowest", "highest") if symbol.labels is None else ()):
             default = f"={int(symbol.seen[k])}" if symbol.seen else ""
             arguments.append(names.part(symbol.name, end) + default)
+        if symbol.levels:
+            levels = literal(tuple(map(int, symbol.levels)))
+            arguments.append(f"{names.part(symbol.name, 'levels')}={levels}")
         arguments += [f"{names.part(symbol.name, 'entered')}=()"] if symbol.inputs else []
     notes = ["The model, and its variables by name."]
     if interface.labelled:
@@ -125,6 +130,11 @@ def _preparation(python: Python) -> Iterator[list[str]]:
         "# A cell that no constraint mentions would get no value.",
         f"model = cp.Model([{cell} >= {cell}.lb for {cell} in flatlist(variables.values())])",
     ]
+    lines += (
+        f"model.add(cp.InDomain({names.symbol(s.name)}, {names.part(s.name, 'levels')}))"
+        for s in interface.variables
+        if s.levels
+    )
     yield indented(lines)
     for symbol in (symbol for symbol in interface.variables if symbol.inputs):
         name, entered = names.symbol(symbol.name), names.part(symbol.name, "entered")
@@ -159,9 +169,8 @@ def _goal(theory: Theory, python: Python) -> Iterator[str]:
         with refusing("CPMpy", f"preference {k}"):
             term = python.number(python.sentence(preference.term), Binding.ATOM)
         yield comment(f"{INDENT}#", heading)
-        yield laid_out(
-            f"score {'-' if weight < 0 else '+'}= {abs(weight)} * {term}", INDENT, INDENT
-        )
+        times = "" if abs(weight) == 1 else f"{abs(weight)} * "
+        yield laid_out(f"score {'-' if weight < 0 else '+'}= {times}{term}", INDENT, INDENT)
     if (threshold := theory.threshold) is not None:
         yield f"    model.add(score >= {math.ceil(least_passing(threshold) * factor)})"
     if not all(is_fixed(preference.term) for preference in theory.preferences):

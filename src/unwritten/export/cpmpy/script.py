@@ -39,6 +39,8 @@ def to_script(python: Python, setting: Setting) -> str:
             data[names.part(symbol.name, "highest")] = int(variable.high)
         else:
             value = f"np.array(INSTANCE[{names.part(symbol.name, 'values')!r}])[{value}]"
+        if symbol.levels:
+            data[names.part(symbol.name, "levels")] = setting.levels(symbol)
         if symbol.inputs:
             entered = np.argwhere(setting.entered(symbol.name)).tolist()
             data[names.part(symbol.name, "entered")] = list(map(tuple, entered))

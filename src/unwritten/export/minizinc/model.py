@@ -8,8 +8,10 @@ from unwritten.export.minizinc.dialect import GROUP_PARTS, MiniZinc
 from unwritten.export.rewriting import is_real, least_passing
 from unwritten.export.text import (
     JOINT,
+    LOGIC_JOINT,
     Inexpressible,
     comment,
+    habits_left_out,
     laid_out,
     paragraphs,
     preference_headings,
@@ -57,6 +59,7 @@ def to_minizinc(theory: Theory) -> str:
             *_declarations(dialect),
             *([_HELPERS[name]] for name in dialect.needs if name in _HELPERS),
             *rules,
+            habits_left_out(theory, "%"),
             goal,
         ]
     )
@@ -135,6 +138,7 @@ def _declarations(dialect: MiniZinc) -> Iterator[list[str]]:
             low, high = (names.part(symbol.name, end) for end in ("lowest", "highest"))
             lines, domain = [f"{domain}: {low};", f"{domain}: {high};"], f"{low}..{high}"
         lines.append(_declared(dialect, symbol, f"var {domain}") + " ::add_to_output;")
+        lines += _levels(dialect, symbol) if symbol.levels else []
         yield lines + (_inputs(dialect, symbol) if symbol.inputs else [])
     if interface.groups:
         yield from _groups(dialect)
@@ -153,6 +157,16 @@ def _declared(dialect: MiniZinc, symbol: Symbol, kind: str, name: str | None = N
     )
     array = f"array[{', '.join(sets)}] of " if symbol.axes else ""
     return f"{array}{kind}: {name or dialect.names.symbol(symbol.name)}"
+
+
+def _levels(dialect: MiniZinc, symbol: Symbol) -> list[str]:
+    name, level = dialect.names.symbol(symbol.name), dialect.names.index("level")
+    values = f",{JOINT}".join(repr((float if symbol.real else int)(v)) for v in symbol.levels)
+    one_of = f"exists({level} in [{values}])({name} = {level})"
+    return [
+        "% The examples had only these values. The data may give another.",
+        _statement(f"constraint is_fixed({name}){LOGIC_JOINT}\\/ {one_of};"),
+    ]
 
 
 def _inputs(dialect: MiniZinc, symbol: Symbol) -> list[str]:
