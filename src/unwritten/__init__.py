@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from unwritten.api.asking import Question as Question
-    from unwritten.api.checking import Cell as Cell
     from unwritten.api.checking import Check as Check
     from unwritten.api.checking import Verdict as Verdict
-    from unwritten.api.checking import Violation as Violation
     from unwritten.api.evaluating import Evaluation as Evaluation
     from unwritten.api.evaluating import evaluate as evaluate
     from unwritten.api.learning import learn as learn
@@ -23,6 +21,8 @@ if TYPE_CHECKING:
     from unwritten.api.reading import read as read
     from unwritten.api.sentences import Sentence as Sentence
     from unwritten.api.solutions import Solutions as Solutions
+    from unwritten.api.violations import Cell as Cell
+    from unwritten.api.violations import Violation as Violation
     from unwritten.api.weighing import learn_weights as learn_weights
     from unwritten.data.instance import Instance as Instance
     from unwritten.errors import InputError as InputError
@@ -35,7 +35,8 @@ __version__ = "0.1.0"
 
 _MODULES = {
     "api.asking": ("Question",),
-    "api.checking": ("Cell", "Check", "Verdict", "Violation"),
+    "api.checking": ("Check", "Verdict"),
+    "api.violations": ("Cell", "Violation"),
     "api.evaluating": ("Evaluation", "evaluate"),
     "api.learning": ("learn",),
     "api.model": ("Model", "load"),

@@ -53,7 +53,15 @@ def test_a_table_that_is_partly_solved_lists_only_the_other_rows():
     model = unwritten.load(Path(__file__).parents[1] / "formats" / "format1" / "program.json")
     rows = pd.DataFrame({"width": [9, "?"], "load": ["?", 90], "metal": "tin"})
     first, _, listed, *_ = model.solve(rows).summary().splitlines()
-    assert first == "1 of 2 answers are valid." and "not valid" in listed
+    assert first == "1 of 2 answers is valid." and "not valid" in listed
+
+
+def test_a_roster_comes_back_as_a_grid():
+    frame = pd.DataFrame({"nurse": ["Ann", "Bo"], "Mon": ["E", "N"], "Tue": ["N", "?"]})
+    model = unwritten.Model.blank(frame).add('shift[1, 1] == "E"')
+    pd.testing.assert_frame_equal(
+        model.solve(frame).to_frame(), frame.replace("?", "E").set_index("nurse"), check_names=False
+    )
 
 
 def test_a_dataframe_is_a_sheet():

@@ -10,11 +10,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from unwritten.api.checking import Cell, Check, cell_of, check
+from unwritten.api.checking import Check, check
 from unwritten.api.drawing import drawn
 from unwritten.api.model import Model
 from unwritten.api.results import Result, shortened, under
 from unwritten.api.sentences import Sentence
+from unwritten.api.violations import Cell, cell_of
 from unwritten.data.arrays import Array
 from unwritten.data.examples import NO_EXAMPLES, Examples
 from unwritten.data.instance import Instance

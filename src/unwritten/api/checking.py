@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from unwritten.api.drawing import is_listing
 from unwritten.api.results import Result, shortened, under
 from unwritten.api.sentences import Sentence, numbered, preferences_of
+from unwritten.api.violations import Cell, Violation, cell_of, in_common
 from unwritten.data.instance import Instance, Role
-from unwritten.data.naming import cell_name, shown_value
+from unwritten.data.naming import shown_value
 from unwritten.evaluation.binding import bind
+from unwritten.evaluation.places import reads
+from unwritten.evaluation.scope import Scope
 from unwritten.evaluation.verdicts import Breach, Verdicts
 from unwritten.evaluation.wording import (
-    EXPECTATIONS,
     breach_in_words,
     comparison_in_words,
     counted,
@@ -27,84 +29,9 @@ from unwritten.evaluation.wording import (
     figure,
 )
 from unwritten.formats.files import FilePath, write_whole
-from unwritten.language.trees import is_formula
+from unwritten.language.nodes import Node, Var
+from unwritten.language.trees import descendants, is_fixed, is_formula
 from unwritten.theory import Theory
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One cell of one example."""
-
-    name: str
-    """`grid[0, 3]`, or `Anna, Tue 2`."""
-    address: str | None
-    """Where it stands in a spreadsheet: `F12`."""
-    value: str | int | float
-    variable: str
-    index: tuple[int, ...]
-
-    @property
-    def place(self) -> str:
-        return f"{self.address} ({self.name})" if self.address else self.name
-
-    def __str__(self) -> str:
-        return f"{self.place} = {self.value}"
-
-
-def cell_of(instance: Instance, cell: int, example: int | None, value: str | int | float) -> Cell:
-    """`example` counts through all of the file's examples. An answer, which has none, is `None`."""
-    variable, index = instance.position(cell)
-    origin = instance.origin
-    address = origin.locate(cell, example) if origin and example is not None else None
-    return Cell(cell_name(instance, cell), address, value, variable.name, index)
-
-
-def _in_common(cells: Sequence[Cell]) -> str:
-    """The names that all these cells have: `round 3, Ajax`."""
-    first, *others = (cell.name.split(", ") for cell in cells)
-    return ", ".join(part for part in dict.fromkeys(first) if all(part in o for o in others))
-
-
-@dataclass(frozen=True, repr=False)
-class Violation(Result):
-    """One place where an example goes wrong."""
-
-    example: str
-    kind: Literal["rule", "domain", "given", "score"]
-    rule: Sentence | None
-    cells: tuple[Cell, ...]
-    detail: str = ""
-    """What was found there and what is wanted."""
-
-    @property
-    def heading(self) -> str:
-        if self.rule:
-            return f"Rule {self.rule.number}: {self.rule.english}"
-        return EXPECTATIONS[self.kind]
-
-    def where(self, most: int | None = 8) -> str:
-        """The place in words. Cells in one line of a sheet name that line once."""
-        cells, line = self.cells, ""
-        if len(cells) > 1 and all(cell.address and len(cell.index) == 2 for cell in cells):
-            line = _in_common(cells)
-        if line:
-            names = (c.name.removeprefix(f"{line}, ").removesuffix(f", {line}") for c in cells)
-            cells = tuple(replace(c, name=name) for c, name in zip(cells, names, strict=True))
-        listed = shortened([str(cell) for cell in cells], most, "; ")
-        return ": ".join(part for part in (line, self.detail, listed) if part)
-
-    def __str__(self) -> str:
-        return f"{self.heading} {self.where()}".strip()
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "kind": self.kind,
-            "number": self.rule and self.rule.number,
-            "rule": self.rule.text if self.rule else self.heading,
-            "english": self.rule.english if self.rule else self.heading,
-            "detail": self.detail,
-            "cells": [vars(cell) | {"index": list(cell.index)} for cell in self.cells],
-        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +44,17 @@ class Batch:
     """How many examples come before them in the file, if they are in it."""
     rules: tuple[Sentence, ...]
     preferences: tuple[Sentence, ...]
+    _reads: dict[Node, list[int]] = field(default_factory=dict)
+
+    def cells_read(self, term: Node, column: int) -> list[int]:
+        """They are the same in every example, unless a variable chooses among them."""
+        if term in self._reads:
+            return self._reads[term]
+        scope, example = Scope(self.verdicts.instance), self.verdicts.examples.values[:, column]
+        cells: list[int] = np.unique(reads(term, scope, example)[1]).tolist()
+        if all(is_fixed(k) for node in descendants(term) if isinstance(node, Var) for k in node.at):
+            self._reads[term] = cells
+        return cells
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -168,8 +106,37 @@ class Verdict(Result):
         undecided = self._batch.preferences and np.isnan(verdicts.terms[:, self._column]).any()
         if threshold is not None and self.score < threshold and not (found and undecided):
             detail = comparison_in_words(self.score, ">=", threshold)
-            found.append(Violation(self.name, "score", None, (), detail))
+            cells = sorted({cell for _, term in self._setbacks() for cell in self._read_by(term)})
+            found.append(Violation(self.name, "score", None, tuple(map(self._cell, cells)), detail))
         return tuple(found)
+
+    def _setbacks(self) -> list[tuple[float, Sentence]]:
+        """The preferences that cost this example something, and the gains that it misses, as 0."""
+        values = self._batch.verdicts.terms[:, self._column].tolist()
+        return [
+            (amount, p)
+            for p, value in zip(self._batch.preferences, values, strict=True)
+            if (amount := (p.weight or 0) * value) < 0
+            or (value == 0 < (p.weight or 0) and is_formula(p.formula))
+        ]
+
+    def _read_by(self, preference: Sentence) -> list[int]:
+        return self._batch.cells_read(preference.formula, self._column)
+
+    def _marks(self) -> Iterator[tuple[Sequence[int], str]]:
+        """Cells to colour in a spreadsheet, and the note that they get."""
+        instance = self._batch.verdicts.instance
+        for v in self.violations:
+            if v.kind == "score":
+                yield self._cells_of(v) or range(instance.size), f"The score is {v.detail}."
+                yield from ((self._read_by(p), _worth(p, amount)) for amount, p in self._setbacks())
+            else:
+                where = "" if any(cell.address for cell in v.cells) else v.where(2)
+                yield self._cells_of(v), f"{v.heading} {where or v.detail}".strip()
+
+    def _cells_of(self, violation: Violation) -> list[int]:
+        instance = self._batch.verdicts.instance
+        return [instance.cells_of(cell.variable)[cell.index] for cell in violation.cells]
 
     def _violation(self, breach: Breach) -> Violation:
         cells = tuple(map(self._cell, breach.cells))
@@ -178,7 +145,7 @@ class Verdict(Result):
         if len(cells) > 2 and all(is_listing(instance, cell.variable) for cell in cells):
             # The user wrote the entries that are there, and has never seen the zeros.
             absent, cells = cells, tuple(cell for cell in cells if cell.value)
-            if not cells and (shared := _in_common(absent)):
+            if not cells and (shared := in_common(absent)):
                 detail = f"{detail or 'nothing'} for {shared}"
         rule = None if breach.rule is None else self._batch.rules[breach.rule]
         return Violation(self.name, breach.kind, rule, cells, detail)
@@ -209,12 +176,9 @@ class Verdict(Result):
             under(heading, [shortened([v.where(most) for v in violations], most, "\n")])
             for heading, violations in groupby(broken, key=lambda v: v.heading)
         ]
-        terms = [f"{amount:+.6g}  {p.number}: {_measured(p, amount)}" for p, amount in self.terms]
+        terms = [_worth(p, amount) for p, amount in self.terms]
         if needed:
-            values = self._batch.verdicts.terms[:, self._column]
-            unmet = (p for p, v in zip(self._batch.preferences, values, strict=True) if v == 0)
-            gains = (p for p in unmet if (p.weight or 0) > 0 and is_formula(p.formula))
-            terms += (f"misses {p.weight:+.6g}  {p.number}: {p.english}" for p in gains)
+            terms += (_worth(p, amount) for amount, p in self._setbacks() if not amount)
         lines += [shortened(terms, most, "\n")] if terms else []
         return under(f"{self.name}: {', '.join(facts)}", lines)
 
@@ -288,15 +252,11 @@ class Check(Result):
         from unwritten.formats.sheets.marking import marked
         from unwritten.formats.tables import writable_path
 
-        findings = []
-        for example in self.examples:
-            batch = example._batch
-            instance, number = batch.verdicts.instance, (batch.first or 0) + example._column
-            for v in example.violations:
-                cells = [instance.cells_of(cell.variable)[cell.index] for cell in v.cells]
-                where = "" if any(cell.address for cell in v.cells) else v.where(2)
-                note = f"{v.heading} {where or v.detail}".strip()
-                findings.append((instance, number, cells, note))
+        findings = [
+            (example._batch.verdicts.instance, (example._batch.first or 0) + example._column, *mark)
+            for example in self.examples
+            for mark in example._marks()
+        ]
         path, instances = writable_path(path), [b.verdicts.instance for b in self.batches]
         write_whole(path, marked(instances, findings, path.suffix), self.inputs)
         return path
@@ -313,11 +273,13 @@ class Check(Result):
         return fragment(self.theory, [batch.verdicts for batch in self.batches])
 
 
-def _measured(preference: Sentence, amount: float) -> str:
-    """A preference in words, and where it counts something, how much of it there is."""
-    if is_formula(preference.formula) or not preference.weight:
-        return preference.english
-    return f"{preference.english.removesuffix('.')}: {figure(amount / preference.weight)}."
+def _worth(preference: Sentence, amount: float) -> str:
+    """What a preference adds to a score, and where it counts something, how much of it there is."""
+    words, weight = preference.english, preference.weight or 0
+    if not is_formula(preference.formula) and weight:
+        words = f"{words.removesuffix('.')}: {figure(amount / weight)}."
+    worth = f"{amount:+.6g}" if amount else f"misses {weight:+.6g}"
+    return f"{worth}  {preference.number}: {words}"
 
 
 def check(theory: Theory, instances: Sequence[Instance], in_file: bool = True) -> tuple[Batch, ...]:

@@ -1,15 +1,19 @@
-"""One example as plain text."""
+"""Examples as plain text."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from unwritten.api.results import aligned, shortened, under
+from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance
 from unwritten.evaluation.wording import figure
+
+if TYPE_CHECKING:
+    from unwritten.formats.records.origin import RecordsOrigin
 
 
 def is_listing(instance: Instance, name: str) -> bool:
@@ -17,6 +21,18 @@ def is_listing(instance: Instance, name: str) -> bool:
     variable = instance.named[name]
     named = all(axis in instance.members for axis in variable.symbol.axes)
     return len(variable.shape) > 2 and named and (variable.low, variable.high) == (0, 1)
+
+
+def tabulated(origin: RecordsOrigin, answers: Examples) -> str:
+    """One round of answers to a table of records, as its file would hold them."""
+    from unwritten.formats.tables import text_of
+
+    layout = origin.layout
+    lines = [
+        [name, *(text_of(row[column]) for column in layout.columns.values())]
+        for name, row in zip(answers.names, origin.filled(answers), strict=True)
+    ]
+    return aligned([["", *map(layout.name, layout.columns)], *lines])
 
 
 def drawn(
@@ -33,7 +49,7 @@ def drawn(
         show = (lambda v, off=variable.off: "." if v == off else v) if variable.labels else figure
         texts = np.asarray(np.frompyfunc(show, 1, 1)(values), dtype=object)
         if unknown is not None:
-            texts[unknown[instance.cells_of(name), 0]] = "?"
+            texts[unknown.ravel()[instance.cells_of(name)]] = "?"
         if not is_listing(instance, name):
             chosen = np.isin(instance.cells_of(name), marked)
             texts[chosen] = [f"[{text}]" for text in texts[chosen]]

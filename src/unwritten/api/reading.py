@@ -115,8 +115,7 @@ def _described(instance: Instance) -> Iterator[str]:
         facts += [f"{counted(strays, 'value')} outside the domain"] if strays else []
         yield ", ".join(facts)
     if instance.drafts and len(instance.solutions) == 1 and len(instance.variables) == 1:
-        marks = instance.solutions.open
-        yield drawn(instance, instance.solutions.values[:, 0], marks, most=(6, 10))
+        yield drawn(instance, instance.solutions.values[:, 0], instance.solutions.open, (6, 10))
     yield from (f"note: {note}" for note in instance.notes)
 
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from unwritten.api.checking import Cell, Check, Violation, cell_of, check
-from unwritten.api.drawing import drawn
+from unwritten.api.checking import Check, check
+from unwritten.api.drawing import drawn, tabulated
 from unwritten.api.results import Result, shortened, under
 from unwritten.api.sentences import Sentence, numbered
+from unwritten.api.violations import Cell, Violation, cell_of
 from unwritten.data.arrays import Array
 from unwritten.data.examples import NO_EXAMPLES
 from unwritten.data.instance import Instance
@@ -20,11 +21,14 @@ from unwritten.errors import InputError
 from unwritten.evaluation.outputs import with_room
 from unwritten.evaluation.wording import counted, figure
 from unwritten.formats.files import FilePath, write_all
-from unwritten.formats.instances.writing import require_json, to_document
+from unwritten.formats.instances.writing import require_json, tensors_of, to_document
 from unwritten.formats.json_text import laid_out
 from unwritten.formats.tables import writable_path
 from unwritten.solving.outcome import Outcome, Status
 from unwritten.theory import Theory
+
+if TYPE_CHECKING:
+    from unwritten.formats.records.origin import RecordsOrigin
 
 
 @dataclass(frozen=True)
@@ -116,9 +120,13 @@ class Solutions(Result):
         return (self[k] for k in range(len(self)))
 
     def __getitem__(self, position: int) -> dict[str, Array]:
-        if not -len(self) <= position < len(self):
+        """A cell is `None` where its row was left open, for want of a valid completion."""
+        self._require(position, len(self))
+        return tensors_of(self.instance, self.outcome.answers, position)
+
+    def _require(self, position: int, count: int) -> None:
+        if not -count <= position < count:
             raise IndexError(f"There is no answer {position}. {self.summary()}")
-        return self.instance.tensors(self.outcome.answers.values[:, position])
 
     def save(self, path: FilePath) -> list[Path]:
         """Write the answers in the input's own layout, and return the files.
@@ -140,44 +148,83 @@ class Solutions(Result):
         write_all(dict(zip(paths, contents, strict=True)), self.inputs)
         return paths
 
+    def to_frame(self, position: int = 0, variable: str | None = None) -> Any:
+        """One answer as a pandas DataFrame. Where there are several variables, name one.
+
+        For records it is the whole table, with one answer in each row and all its other columns.
+        """
+        from unwritten.api.frames import records_frame, tensor_frame
+
+        if (records := self._records) and variable is None:
+            rounds = records.rounds(self.outcome.answers)
+            self._require(position, len(rounds))
+            return records_frame(records, rounds[position])
+        answer = self[position]
+        name = variable or (next(iter(answer)) if len(answer) == 1 else "")
+        if name not in answer:
+            raise InputError(f"Give variable= one of: {', '.join(answer)}.")
+        return tensor_frame(self.instance, name, answer[name])
+
+    @property
+    def _records(self) -> RecordsOrigin | None:
+        from unwritten.formats.records.origin import RecordsOrigin
+
+        return origin if isinstance(origin := self.instance.origin, RecordsOrigin) else None
+
     def summary(self) -> str:
         """What came of it, without the answers themselves."""
-        if self and self.repaired:
-            lines = [f"Changed {counted(len(self.changes), 'cell')}:"] if self.changes else []
-            several = len(self) > 1 and not self.instance.drafts
-            prefixes = (f"example {c.example + 1}, " if several else "" for c in self.changes)
-            lines += (f"  {prefix}{c}" for prefix, c in zip(prefixes, self.changes, strict=True))
-            return "\n".join(lines) or "Nothing needed changing."
-        if self:
-            scores = [figure(verdict.score) for verdict in self.check if self.theory.preferences]
-            scored = f", scoring {shortened(scores, 10)}" if scores else ""
-            return f"Found {counted(len(self), 'solution')}{scored}."
+        if not self:
+            return "\n".join([*self._changed(), *self._failures()])
+        if self.repaired:
+            return "\n".join(self._changed()) or "Nothing needed changing."
+        scores = (
+            [figure(verdict.score) for verdict in self.check] if self.theory.preferences else []
+        )
+        scored = f", scoring {shortened(scores, 10)}" if scores else ""
+        return f"Found {counted(len(self), 'solution')}{scored}."
+
+    def _changed(self) -> Iterator[str]:
+        several = len(self) > 1 and not self.instance.drafts
+        lines = [f"example {c.example + 1}, {c}" if several else str(c) for c in self.changes]
+        if lines:
+            yield under(f"Changed {counted(len(lines), 'cell')}:", lines)
+
+    def _failures(self) -> Iterator[str]:
         failed = [verdict for verdict in self.check if not verdict or verdict.unfinished]
-        lines = ["There is no solution."]
-        if self.status == "timeout":
-            lines = ["Time ran out before a solution was found."]
         if done := len(self) - len(failed):
-            lines = [f"{done:,} of {len(self):,} answers are valid."]
+            yield f"{done:,} of {len(self):,} answers {'is' if done == 1 else 'are'} valid."
+        elif self.status == "timeout":
+            yield "Time ran out before a solution was found."
+        else:
+            yield "There is no solution."
         if conflict := self.conflict:
             parts = [f"Rule {rule.number}: {rule.english}" for rule in conflict.rules]
             cells = [f"Given: {cell}" for cell in conflict.cells]
             parts += [shortened(cells, 20, "\n")] if cells else []
-            lines += [under("These cannot all hold:", parts)] if parts else []
-        if failed:
-            nearest = shortened([verdict.describe(None) for verdict in failed], 40, "\n")
-            lines.append(under("This comes nearest:" if done else "This breaks least:", [nearest]))
-        return "\n".join(lines)
+            yield from [under("These cannot all hold:", parts)] if parts else []
+        # A row without a valid answer stands in every round.
+        described = dict.fromkeys(
+            f"{v.name}: left open" if v.unfinished else v.describe(None) for v in failed
+        )
+        if described:
+            heading = "Without a valid answer:" if done else "This breaks least:"
+            yield under(heading, [shortened([*described], 40, "\n")])
 
     def __str__(self) -> str:
-        answers = (drawn(self.instance, column) for column in self.outcome.answers.values.T)
-        return "\n\n".join([self.summary(), *answers])
+        answers = self.outcome.answers
+        if records := self._records:
+            shown = [tabulated(records, one) for one in records.rounds(answers)]
+        else:
+            each = (answers.select([k]) for k in range(len(answers)))
+            shown = [drawn(self.instance, one.values[:, 0], one.open) for one in each]
+        return "\n\n".join([self.summary(), *shown])
 
     def to_dict(self) -> dict[str, Any]:
         conflict = self.conflict
         return {
             "status": self.status,
             "solutions": [{name: a.tolist() for name, a in answer.items()} for answer in self],
-            "scores": [verdict.score for verdict in self.check],
+            "scores": [None if verdict.unfinished else verdict.score for verdict in self.check],
             "changes": [
                 {
                     "example": c.example,

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Parameter, Variable
 from unwritten.errors import InputError
@@ -61,16 +62,22 @@ def to_document(instance: Instance) -> dict[str, Any]:
     return {key: value for key, value in document.items() if value}
 
 
-def _nested(instance: Instance, examples: Examples) -> list[dict[str, Any]]:
-    nested = []
-    for k in range(len(examples)):
-        tensors = instance.tensors(examples.values[:, k])
-        if examples.open is not None:
-            for name, values in tensors.items():
+def tensors_of(instance: Instance, examples: Examples, position: int) -> dict[str, Array]:
+    """One example as an array for each variable, with `None` in its open cells."""
+    tensors = instance.tensors(examples.values[:, position])
+    if examples.open is not None:
+        for name, values in tensors.items():
+            if (unknown := examples.open[instance.cells_of(name), position]).any():
                 tensors[name] = values.astype(object)
-                tensors[name][examples.open[instance.cells_of(name), k]] = None
-        nested.append({name: values.tolist() for name, values in tensors.items()})
-    return nested
+                tensors[name][unknown] = None
+    return tensors
+
+
+def _nested(instance: Instance, examples: Examples) -> list[dict[str, Any]]:
+    return [
+        {name: values.tolist() for name, values in tensors_of(instance, examples, k).items()}
+        for k in range(len(examples))
+    ]
 
 
 def _declaration(variable: Variable) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from unwritten import limits
 from unwritten.errors import InputError, TooLargeError
@@ -31,6 +32,8 @@ class Layout:
     """The position of each column, under the key of its name."""
     rows: list[int]
     notes: tuple[str, ...]
+    frame: Any = None
+    """The DataFrame that the table was made from, if it was."""
 
     def name(self, key: str) -> str:
         return text_of(self.table.rows[self.header][self.columns[key]])

@@ -21,7 +21,7 @@ from unwritten.formats.records.layout import Layout, layout_of
 from unwritten.formats.records.origin import RecordsOrigin
 from unwritten.formats.records.units import Unit
 from unwritten.formats.records.verdicts import BAD, GOOD, UNSAID, LabelOption, verdicts_of
-from unwritten.formats.tables import key_of, read_tables
+from unwritten.formats.tables import is_frame, key_of, read_tables
 from unwritten.language.signature import Signature
 
 
@@ -67,7 +67,7 @@ def _layouts(source: Any, options: ReadOptions, wanted: list[str]) -> list[Layou
     if others := [t.source for t in tables if all(t is not layout.table for layout in useful)]:
         note = f"Passed over, as holding no records: {listed_briefly(others)}."
         useful[0] = replace(useful[0], notes=(*useful[0].notes, note))
-    return useful
+    return [replace(layout, frame=source) for layout in useful] if is_frame(source) else useful
 
 
 def _for_model(layout: Layout, known: Signature) -> Instance:
@@ -178,6 +178,6 @@ def _instance(
         solutions=everything.select(good),
         non_solutions=everything.select(bad),
         candidates=everything.select(unsaid),
-        origin=RecordsOrigin(layout.table, variables, places, units, rows, stated[:, order]),
+        origin=RecordsOrigin(layout, variables, places, units, rows, stated[:, order]),
         notes=(*layout.notes, *notes),
     )
