@@ -44,7 +44,7 @@ def records_frame(origin: RecordsOrigin, answers: Examples) -> Any:
 
 
 def tensor_frame(instance: Instance, name: str, values: Array) -> Any:
-    """A matrix as a grid, a list of matches as that list, and any other with a row for each cell."""
+    """A matrix as a grid, a list of matches as that list, and any other as a row a cell."""
     import pandas as pd
 
     axes = [
