@@ -55,6 +55,32 @@ def test_intervals_cover_every_value(text):
     assert low <= values.min() and values.max() <= high
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sum(x) == 6",
+        "alldifferent(x[1:])",
+        "circuit(x)",
+        "sum(weight * x) <= 3 * max(x[:-1]) + min(cost[1])",
+        "all(x[:-1] <= x[1:])",
+        "all(x[1:] - x[:-1] != 1)",
+        "any(abs(x[-2:] - x[-3:-1]) == 2)",
+        'count(shift[:, 1:3].flat == "N") == 1',
+        'all(count(shift[:, d] == "N") <= 1 for d in day)',
+        'all(longest_run(shift[n] != "off") <= 3 for n in nurse)',
+        "all(sum(x[i : i + 2]) >= 2 for i in range(3))",
+        "sum(max(x) * x * sum(cost[i, 0] for i in range(2))) > 60",
+        "all(alldifferent(teams[g]) for g in indices(teams))",
+    ],
+)
+def test_tensors_and_slices_mean_what_numpy_means(text):
+    expected = [python_value(text, column) for column in VALUES.T]
+    node = parse_formula(text.replace(".flat", ""), SIGNATURE)
+    assert any(expected) and not all(expected)
+    assert evaluate(node, Scope(INSTANCE), VALUES)[0].tolist() == expected
+    assert parse_formula(to_text(node, SIGNATURE), SIGNATURE) == node
+
+
 @pytest.mark.parametrize("name", ["lambda", "sum", "min staff", "a`b", "größe", "for", "t.lambda"])
 def test_any_name_can_be_written(name):
     instance = Instance((Variable("x", (), 0, 5),), {name: Parameter(name, np.array(3))})
@@ -69,6 +95,13 @@ def test_any_name_can_be_written(name):
         ("y <= limmit", "Did you mean limit", "limmit"),
         ('shift[0, 0] == "X"', 'no value "X"', '"X"'),
         ("x[0, 1] == 2", "takes 1 index", "x[0, 1]"),
+        ("x[1:] == 2", "goes in an aggregate", "x[1:]"),
+        ("sum(x[::2]) == 2", "no step", "::2"),
+        ("sum(y) == 2", "one tensor or slice", "sum(y)"),
+        ("sum(x * cost) == 2", "not the shape", "cost"),
+        ("all(x[1:] > x)", "not the shape", "x"),
+        ("sum(weight[x]) == 2", "takes 1 index", "x"),
+        ("sum(x * sum(weight for i in day)) == 2", "takes 1 index", "weight"),
         ("y + 1", "Compare it", "y + 1"),
         ("y = 1", "Write ==", "="),
         ("__import__('os') == 1", "no function", "__import__('os')"),

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 import difflib
 import math
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import reduce
-from itertools import pairwise
+from itertools import chain, count, pairwise, zip_longest
 from typing import cast, get_args
 
 from unwritten import limits
@@ -41,6 +42,7 @@ from unwritten.language.nodes import (
     Var,
 )
 from unwritten.language.signature import Signature, Symbol
+from unwritten.language.slices import Slice, Sweep, from_the_end
 from unwritten.language.source import Source
 from unwritten.language.trees import is_fixed, is_formula
 
@@ -74,10 +76,18 @@ def _suggestion(word: str, known: Iterable[str]) -> str:
     return f" Known: {', '.join(list(folded.values())[:12])}." if folded else ""
 
 
+def _unused_names(source: Source, signature: Signature) -> Iterator[str]:
+    taken = {*re.findall(r"\w+", source.text)}
+    taken.update(name for s in signature.symbols for name in (s.name, *s.axes) if name)
+    yield from (n for n in chain("ijk", (f"i{k}" for k in count(2))) if n not in taken)
+
+
 class _Parser:
     def __init__(self, source: Source, signature: Signature) -> None:
         self.source, self.signature, self.error = source, signature, source.error
         self.indices: dict[str, Loop] = {}
+        self.sweep: Sweep | None = None
+        self.unused_names = _unused_names(source, signature)
 
     def formula(self, syntax: ast.expr) -> Node:
         node = self.term(syntax)
@@ -149,24 +159,56 @@ class _Parser:
             return Index(name)
         symbol = self.symbol(base)
         rank = 2 if symbol.kind == "groups" else len(symbol.axes)
-        if len(subscripts) != rank:
+        ranged = len(subscripts) < rank or any(isinstance(s, ast.Slice) for s in subscripts)
+        if len(subscripts) > rank or (ranged and self.sweep is None):
             wanted = {0: "no index", 1: "1 index"}.get(rank, f"{rank} indices")
-            raise self.error(syntax, f"{symbol.name} takes {wanted}, not {len(subscripts)}.")
+            hint = " A whole tensor or a slice goes in an aggregate with no loop: sum(x[i, :])."
+            given = sum(not isinstance(s, ast.Slice) for s in subscripts)
+            cause = f"{symbol.name} takes {wanted}, not {given if ranged else len(subscripts)}."
+            raise self.error(syntax, cause + hint * ranged)
+        with self.sweeping(None):
+            if symbol.kind == "groups":
+                if not subscripts:
+                    raise self.error(syntax, f"Choose one group: {symbol.name}[g].")
+                group = self.fixed(subscripts.pop(0))
+                lengths: list[Node] = [Length(symbol.name, group)]
+            else:
+                lengths = [Size(symbol.name, axis) for axis in range(rank)]
+            parse = self.fixed if symbol.kind == "groups" else self.term
+            parts = [self.subscript(s, n, parse) for s, n in zip_longest(subscripts, lengths)]
+        at = self.swept(syntax, parts)
         if symbol.kind == "groups":
-            group = self.fixed(subscripts[0])
-            position = self.from_the_end(self.fixed(subscripts[1]), Length(symbol.name, group))
-            return Member(symbol.name, group, position)
-        at = (
-            self.from_the_end(self.term(s), Size(symbol.name, k)) for k, s in enumerate(subscripts)
-        )
-        return (Var if symbol.kind == "variable" else Param)(symbol.name, tuple(at))
+            return Member(symbol.name, group, at[0])
+        return (Var if symbol.kind == "variable" else Param)(symbol.name, at)
 
-    @staticmethod
-    def from_the_end(index: Node, length: Node) -> Node:
-        return build.plus(length, index) if isinstance(index, Const) and index.value < 0 else index
+    def subscript(
+        self, syntax: ast.expr | None, length: Node, parse: Callable[[ast.expr], Node]
+    ) -> Node | Slice:
+        if syntax is None:
+            return Slice(length)
+        if not isinstance(syntax, ast.Slice):
+            return from_the_end(parse(syntax), length)
+        if syntax.step:
+            raise self.error(syntax, "A slice takes no step. Write a loop over range(...).")
+        start = self.fixed(syntax.lower) if syntax.lower else build.ZERO
+        return Slice(length, start, self.fixed(syntax.upper) if syntax.upper else None)
+
+    def swept(self, syntax: ast.expr, parts: list[Node | Slice]) -> tuple[Node, ...]:
+        slices = [part for part in parts if isinstance(part, Slice)]
+        indices = self.sweep.indices(slices) if slices and self.sweep else []
+        if indices is None:
+            raise self.error(syntax, "This has not the shape of the first tensor. Write a loop.")
+        return tuple(indices.pop(0) if isinstance(part, Slice) else part for part in parts)
+
+    @contextmanager
+    def sweeping(self, sweep: Sweep | None) -> Iterator[None]:
+        outside, self.sweep = self.sweep, sweep
+        yield
+        self.sweep = outside
 
     def fixed(self, syntax: ast.expr) -> Node:
-        node = self.term(syntax)
+        with self.sweeping(None):
+            node = self.term(syntax)
         if not is_fixed(node):
             raise self.error(syntax, "This cannot depend on a variable.")
         return node
@@ -210,7 +252,7 @@ class _Parser:
     def lex(self, whole: ast.expr, one: ast.ListComp, order: Relation, other: ast.ListComp) -> Node:
         sides = []
         for side in (one, other):
-            with self.inside(side.generators) as (loops, guard):
+            with self.sweeping(None), self.inside(side.generators) as (loops, guard):
                 sides.append((self.term(side.elt), loops, guard))
         (left, loops, guard), (right, *rest) = sides
         if order not in ("<=", ">=") or rest != [loops, None] or len(loops) > 1 or guard:
@@ -250,12 +292,20 @@ class _Parser:
         raise self.error(whole, f"There is no function {function}.{hint}")
 
     def fold(self, whole: ast.expr, function: str, arguments: list[ast.expr]) -> Fold:
-        if len(arguments) != 1 or not isinstance(arguments[0], ast.GeneratorExp | ast.ListComp):
-            raise self.error(whole, f"Write {function}(... for ... in ...).")
+        usage = f"Write {function}(... for ... in ...), or give it one tensor or slice."
+        if len(arguments) != 1:
+            raise self.error(whole, usage)
         numeric = function in ("sum", "min", "max", "alldifferent", "circuit")
         aggregate = cast(Aggregate, "sum" if function == "count" else function)
-        with self.inside(arguments[0].generators) as (loops, guard):
-            body = (self.term if numeric else self.formula)(arguments[0].elt)
+        parse = self.term if numeric else self.formula
+        if not isinstance(arguments[0], ast.GeneratorExp | ast.ListComp):
+            with self.sweeping(sweep := Sweep(self.unused_names)):
+                body = parse(arguments[0])
+            if not sweep.loops:
+                raise self.error(whole, usage)
+            return Fold(aggregate, body, tuple(sweep.loops))
+        with self.sweeping(None), self.inside(arguments[0].generators) as (loops, guard):
+            body = parse(arguments[0].elt)
         if guard is None or is_fixed(guard):
             return Fold(aggregate, body, loops, guard)
         # A condition on variables belongs to the body; the fixed ones still keep indices in range.
