@@ -117,6 +117,12 @@ def test_products_and_ratios_are_solved(rule):
     assert found.check.valid
 
 
+def test_a_fresh_start_keeps_the_given_cells():
+    instance = blend(3, given={"share": [0.125, None, None]})
+    found = Model.blank(instance).add("sum(share) == 1").solve(instance, fresh=True)
+    assert found[0]["share"][0] == 0.125 and found.check.valid
+
+
 def test_the_least_value_is_exact():
     instance = unwritten.instance(REALS)
     found = Model.blank(instance).add("3 * x - y >= 0.1").solve(instance, minimize="x")

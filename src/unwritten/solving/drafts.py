@@ -9,6 +9,8 @@ import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.data.instance import Instance
+from unwritten.data.naming import shown_value
+from unwritten.solving.outcome import Change
 from unwritten.solving.sat.terms import Options
 
 
@@ -37,6 +39,22 @@ def given_of(instance: Instance) -> Draft:
         return Draft(instance.domains[0], np.ones(instance.size, bool))
     unknown = np.zeros(instance.size, bool) if given.open is None else given.open[:, 0]
     return Draft(given.values[:, 0], unknown, {cell: t for (cell, _), t in given.strays.items()})
+
+
+def drafts_of(instance: Instance, fresh: bool) -> list[Draft]:
+    """What `solve` completes. Given cells and input codes stay, even if it starts `fresh`."""
+    given, drafts = given_of(instance), list(examples_of(instance)) if instance.drafts else []
+    if fresh:
+        drafts = [Draft(d.values, given.open & ~entered(instance, d)) for d in drafts]
+    return drafts or [given]
+
+
+def changes_to(instance: Instance, example: int, draft: Draft, answer: Array) -> Iterator[Change]:
+    for cell in np.flatnonzero((draft.values != answer) | draft.open).tolist():
+        variable, _ = instance.position(cell)
+        held = "?" if draft.open[cell] else shown_value(variable, draft.values[cell])
+        after = shown_value(variable, answer[cell])
+        yield Change(example, cell, draft.strays.get(cell, held), after)
 
 
 def entered(instance: Instance, draft: Draft) -> Array:

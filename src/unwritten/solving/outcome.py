@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 from unwritten.data.examples import NO_EXAMPLES, Examples
 from unwritten.data.instance import Instance
+from unwritten.errors import InputError
 
 Status: TypeAlias = Literal["solved", "infeasible", "timeout"]
 
@@ -35,6 +36,17 @@ class SolveOptions:
     """The name of a solver that CPMpy knows, in place of the default."""
     executor: Executor | None = None
     """Where independent searches run. The answers do not depend on it."""
+
+    def aimed(self, instance: Instance) -> list[int]:
+        """The cells whose sum is minimised or maximised."""
+        name = self.minimize or self.maximize
+        if name is None:
+            return []
+        if name not in instance.named:
+            known = ", ".join(instance.named)
+            raise InputError(f"There is no variable {name}. There are: {known}.")
+        cells: list[int] = instance.cells_of(name).ravel().tolist()
+        return cells
 
 
 @dataclass(frozen=True)
@@ -65,7 +77,8 @@ class Outcome:
     """The answers, or why there are none.
 
     With the status "solved" every answer is valid, though there may be fewer than were asked
-    for; a note then says why. With any other status, answers come only from `relax`.
+    for; a note then says why. With any other status, answers come from `relax`, or from a table
+    of records in which only some rows fail. A row with no answer keeps its open cells.
     """
 
     status: Status

@@ -12,8 +12,8 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance
-from unwritten.data.naming import cell_name, shown_value
-from unwritten.errors import InputError, UnwrittenError
+from unwritten.data.naming import cell_name
+from unwritten.errors import UnwrittenError
 from unwritten.evaluation.binding import bind
 from unwritten.evaluation.outputs import outputs
 from unwritten.evaluation.verdicts import Verdicts
@@ -22,8 +22,17 @@ from unwritten.solving.boundary import boundary_of
 from unwritten.solving.clock import OutOfTimeError, share_of
 from unwritten.solving.completion import Completion
 from unwritten.solving.conflicts import find_conflict
-from unwritten.solving.drafts import Draft, choices, entered, examples_of, given_of, keeping
-from unwritten.solving.outcome import Change, Outcome, SolveOptions
+from unwritten.solving.drafts import (
+    Draft,
+    changes_to,
+    choices,
+    drafts_of,
+    entered,
+    examples_of,
+    given_of,
+    keeping,
+)
+from unwritten.solving.outcome import Outcome, SolveOptions
 from unwritten.solving.sat.formulation import Answer, Column, Formulation
 from unwritten.solving.sat.search import Searcher
 from unwritten.solving.sat.terms import Value
@@ -44,7 +53,9 @@ def solve(theory: Theory, instance: Instance, options: SolveOptions) -> Outcome:
         outcome = solve_linear(theory, instance, options)
     else:
         outcome = _Session(theory, instance, options).solve()
-    notes = _about_ranges(theory, instance, options, outcome.status == "infeasible")
+    notes = [*_about_ranges(theory, instance, options, outcome.status == "infeasible")]
+    if options.fresh and not instance.drafts and instance.given is not None:
+        notes.append("The given cells are part of the instance, so --fresh keeps them.")
     return replace(outcome, notes=(*outcome.notes, *notes))
 
 
@@ -80,12 +91,7 @@ def _is_linear(theory: Theory, instance: Instance) -> bool:
 class _Session:
     def __init__(self, theory: Theory, instance: Instance, options: SolveOptions) -> None:
         self.theory, self.instance, self.options = theory, instance, options
-        name = options.minimize or options.maximize
-        if name is not None and name not in instance.named:
-            raise InputError(
-                f"There is no variable {name}. There are: {', '.join(instance.named)}."
-            )
-        self.aimed = [] if name is None else instance.cells_of(name).ravel().tolist()
+        self.aimed = options.aimed(instance)
         require_room_for(theory, instance)
         self.searcher = Searcher(options.seed, options.solver, options.executor)
         self.choices = choices(instance)
@@ -94,7 +100,7 @@ class _Session:
         self.notes = list(self.boundary.notes) if self.boundary else []
 
     def solve(self) -> Outcome:
-        options, drafts = self.options, self._drafts()
+        options, drafts = self.options, drafts_of(self.instance, self.options.fresh)
         wanted, varieties = options.n * len(drafts), list[Variety]()
         for number, draft in enumerate(drafts):
             if draft.strays and not options.relax:
@@ -143,17 +149,11 @@ class _Session:
             columns[number] = answer.column
             if not completion.proven:
                 self.notes.append("Fewer changes may do: the search ended before it could tell.")
-        changes = [c for k in broken for c in _changes(instance, k, drafts[k], columns[k])]
-        return self._outcome(Outcome("solved", self._checked(columns), changes=tuple(changes)))
-
-    def _drafts(self) -> list[Draft]:
-        instance, fresh = self.instance, self.options.fresh
-        drafts = list(examples_of(instance)) if instance.drafts else []
-        if fresh and not drafts and instance.given is not None:
-            self.notes.append("The given cells are part of the instance, so --fresh keeps them.")
-        free = given_of(instance).open
-        drafts = [Draft(d.values, free & ~entered(instance, d)) if fresh else d for d in drafts]
-        return drafts or [given_of(instance)]
+        answers = self._checked(columns)
+        changes = (
+            c for k in broken for c in changes_to(instance, k, drafts[k], answers.values[:, k])
+        )
+        return self._outcome(Outcome("solved", answers, changes=tuple(changes)))
 
     def _formulation(self, draft: Draft) -> Formulation:
         options, deadline = keeping(draft, self.choices), self.options.deadline
@@ -244,12 +244,3 @@ class _Session:
             yield "Time ran out while the answer was still improving, so another run may differ."
         if dropped := len(completion.habits.dropped):
             yield f"{counted(dropped, 'habit')} of the examples could not be kept everywhere."
-
-
-def _changes(instance: Instance, example: int, draft: Draft, column: Column) -> Iterator[Change]:
-    for cell in np.flatnonzero((draft.values != column) | draft.open).tolist():
-        variable, _ = instance.position(cell)
-        before = "?" if draft.open[cell] else shown_value(variable, draft.values[cell])
-        yield Change(
-            example, cell, draft.strays.get(cell, before), shown_value(variable, column[cell])
-        )

@@ -51,11 +51,7 @@ class Worker:
     def __init__(self, theory: Theory, instance: Instance, options: SolveOptions) -> None:
         if options.after is not None:
             raise InputError("--after goes with schedules, not with records or real variables.")
-        name = options.maximize or options.minimize
-        if name is not None and name not in instance.named:
-            known = ", ".join(instance.named)
-            raise InputError(f"There is no variable {name}. There are: {known}.")
-        self.aimed = [] if name is None else instance.cells_of(name).ravel().tolist()
+        self.aimed = options.aimed(instance)
         self.theory, self.options = theory, replace(options, executor=None)
         self.instance = replace(
             instance,

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from unwritten.data.examples import NO_EXAMPLES, Examples
 from unwritten.data.instance import Instance
-from unwritten.data.naming import shown_value
 from unwritten.evaluation.verdicts import Verdicts
 from unwritten.evaluation.wording import listed_briefly
-from unwritten.solving.drafts import Draft, examples_of, given_of
+from unwritten.solving.drafts import Draft, changes_to, drafts_of, examples_of
 from unwritten.solving.linear.jobs import Job, Worker
-from unwritten.solving.outcome import Change, Outcome, SolveOptions, Status
+from unwritten.solving.outcome import Outcome, SolveOptions, Status
 from unwritten.theory import Theory
 
 
@@ -25,8 +23,7 @@ def solve_linear(theory: Theory, instance: Instance, options: SolveOptions) -> O
     row does not cost a table its answers; the status is then "infeasible".
     """
     worker = Worker(theory, instance, options)
-    drafts = examples_of(instance) if instance.drafts else [given_of(instance)]
-    jobs = _jobs(worker, [replace(draft, open=draft.open | options.fresh) for draft in drafts])
+    jobs = _jobs(worker, drafts_of(instance, options.fresh))
     _run(worker.complete, jobs, [job for job in jobs if not job.valid], options)
     for count in range(1, options.n):
         rich = [j for j in jobs if j.valid and len(j.answers) == count and j.draft.open.any()]
@@ -56,7 +53,12 @@ def repair_linear(theory: Theory, instance: Instance, options: SolveOptions) -> 
     _run(worker.repair, jobs, [job for job in jobs if not job.valid], options)
     hopeless = [job for job in jobs if job.proven and not job.answers]
     notes = _notes({"No change within the known ranges makes {} valid.": hopeless}, jobs, names)
-    changes = tuple(change for job in jobs for change in _changes(instance, job))
+    changes = tuple(
+        change
+        for job in jobs
+        for answer in job.answers
+        for change in changes_to(instance, job.number, job.draft, answer)
+    )
     return Outcome(_status(jobs), _answers(instance, jobs, names), None, changes, tuple(notes))
 
 
@@ -103,16 +105,6 @@ def _answers(instance: Instance, jobs: list[Job], names: list[str]) -> Examples:
         unknown if unknown.any() else None,
         names=tuple(names * rounds) if instance.drafts else (),
     )
-
-
-def _changes(instance: Instance, job: Job) -> Iterator[Change]:
-    draft = job.draft
-    for answer in job.answers:
-        for cell in np.flatnonzero((answer != draft.values) | draft.open).tolist():
-            variable, _ = instance.position(cell)
-            held = "?" if draft.open[cell] else shown_value(variable, draft.values[cell])
-            after = shown_value(variable, answer[cell])
-            yield Change(job.number, cell, draft.strays.get(cell, held), after)
 
 
 def _notes(remarks: dict[str, list[Job]], jobs: list[Job], names: list[str]) -> Iterator[str]:
