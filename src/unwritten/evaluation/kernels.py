@@ -56,6 +56,10 @@ def connect(connective: str, *operands: Array) -> Any:
     return reduce(np.logical_and if connective == "and" else np.logical_or, operands)
 
 
+def has_bit(word: np.unsignedinteger[Any], positions: Array) -> Any:
+    return np.right_shift(word, positions, dtype=word.dtype, casting="unsafe") & 1 != 0
+
+
 class Block(NamedTuple):
     """The terms of a fold as (member, place, example)."""
 

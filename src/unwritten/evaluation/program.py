@@ -11,7 +11,7 @@ import numpy as np
 from unwritten.data.arrays import Array, dtype_for
 from unwritten.errors import RuleError
 from unwritten.evaluation import kernels
-from unwritten.evaluation.intervals import span
+from unwritten.evaluation.intervals import Span, span
 from unwritten.evaluation.rounding import blur
 from unwritten.evaluation.scope import Scope
 from unwritten.language.nodes import (
@@ -137,6 +137,12 @@ def _ground(node: Node, scope: Scope) -> Step:
             if span(left, scope).real or span(right, scope).real:
                 apply = partial(kernels.compare, relation, blur=_blur(node, scope))
             return Step(apply, ground(left, scope), ground(right, scope))
+        case Among(operand, options) if len(options) > 3 and _fits_a_word(span(operand, scope)):
+            listed = {scope.value(option).item() for option in options}
+            high = int(span(operand, scope).high)
+            bits = sum(1 << value for value in range(high + 1) if value in listed)
+            word = np.min_scalar_type(1 << high).type(bits)
+            return Step(partial(kernels.has_bit, word), ground(operand, scope))
         case Among(operand, options):
             return ground(Logic("or", tuple(Compare("==", operand, o) for o in options)), scope)
         case Not(operand):
@@ -155,6 +161,10 @@ def _ground(node: Node, scope: Scope) -> Step:
             return _known(node, scope)
         case _:
             assert_never(node)
+
+
+def _fits_a_word(reach: Span) -> bool:
+    return not reach.real and reach.low >= 0 and reach.high < 64
 
 
 def _blur(comparison: Compare, scope: Scope) -> Array | float:

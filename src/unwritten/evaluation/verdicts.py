@@ -115,8 +115,20 @@ class Verdicts:
             for k in self._open:
                 assert unknown is not None
                 if touching(preference.term, self._root, values[:, k], unknown[:, k])[0]:
-                    terms[number, k] = 0 if self._refuted(preference.term, k) else np.nan
+                    terms[number, k] = self._so_far(preference.term, k, unknown[:, k])
         return terms
+
+    def _so_far(self, term: Node, example: int, unknown: Array) -> float:
+        """A term that reads open cells. A sum counts the places that read none."""
+        # A threshold goes by what the open cells leave possible, which a part of a sum hides.
+        judged = self.theory.threshold is not None
+        if judged or not (isinstance(term, Fold) and term.aggregate == "sum"):
+            return 0 if self._refuted(term, example) else np.nan
+        column = self.examples.values[:, example]
+        places = self._root.enter(term.loops, term.guard).inner
+        skipped = touching(term.body, places, column, unknown)
+        self.skipped[example] += skipped.sum()
+        return float(evaluate(term.body, places, column[:, None])[~skipped].sum())
 
     def _refuted(self, term: Node, example: int) -> bool:
         """Whether this is a conjunction with a part that fails whatever the open cells hold."""

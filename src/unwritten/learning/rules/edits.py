@@ -93,7 +93,8 @@ class Editor:
                 yield Edit(partial(self.rename, one, other), wide=True)
                 pair = _but(_but(self._throughout("all"), one, "one"), other, "one")
                 line = _but(self._throughout("one"), other, "all")
-                yield from (Edit(partial(self.mirror, one, other, r)) for r in (pair, line))
+                for extents in (pair, line):
+                    yield Edit(partial(self.mirror, one, other, extents), keenness=FRESH)
 
     def random(self, *shape: int) -> Array:
         """Values as the examples have them, with some from the whole domain."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 from math import log2
 
 from unwritten.language.build import ONE
-from unwritten.language.nodes import Among, Const, Index, Label, Node
+from unwritten.language.nodes import Among, Const, Fold, Index, Label, Node
 from unwritten.language.trees import rebuild
 from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate
@@ -117,4 +117,6 @@ def steeper(length: float, read_off: bool = False) -> float:
 def _form(node: Node) -> Node:
     if isinstance(node, Index | Label | Const):
         return _ANY
+    if isinstance(node, Fold) and node.aggregate == "any":
+        return Fold("any", _form(node.body), ())
     return Among(_form(node.operand), ()) if isinstance(node, Among) else rebuild(node, _form)

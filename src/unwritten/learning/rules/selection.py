@@ -30,6 +30,9 @@ _CLOSE = 0.3
 
 _LEAVES_ROOM = 4.6
 _SIMPLE = 7.0
+_CELLS_ENOUGH = 4_000
+"""Beyond this, a step by line changes so many cells that fewer steps give the same evidence."""
+
 _AMPLE = 400
 _MOST_RIVALS = 12
 _MOST_PATTERNS = 10
@@ -50,8 +53,10 @@ class Selection:
         weight = sum(walk.sample.weight for walk in trial.walks)
         # Few examples tell only against foils that have come a long way.
         every_move = max(len(walk.moves) for walk in trial.walks)
-        self._short = every_move + (0 if weight >= 8 else 100)
-        self._long = self._short + (24 if weight >= 8 else 100)
+        cells = sum(walk.sample.instance.size if walk.by_line else 1 for walk in trial.walks)
+        far = round(100 * min(1, _CELLS_ENOUGH / cells) ** 0.5)
+        self._short = every_move + (0 if weight >= 8 else far)
+        self._long = self._short + (24 if weight >= 8 else far)
         self._rivals: dict[Candidate, float] = {}
         self._supplied: dict[Candidate, float] = {}
         self.near_misses: list[Weighed] = []

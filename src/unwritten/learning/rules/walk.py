@@ -49,8 +49,8 @@ class Walk:
     ) -> None:
         self.k, self.sample, self.definitions, self.rng = k, sample, definitions, rng
         instance = sample.instance
-        room = (10_000 if self._by_line else 30_000) // instance.size
-        self.count = int(np.clip(room, 8 if instance.size > 8_000 else 16, 64))
+        room = (10_000 if self.by_line else 30_000) // instance.size
+        self.count = int(np.clip(room, 8 if instance.size > 8_000 else 16, 64) + 3) // 8 * 8
         self.starts: Array = sample.values.take(
             np.arange(self.count) % sample.values.shape[1], axis=1
         )
@@ -95,7 +95,7 @@ class Walk:
             walk.tests.append(known[rule])
         walk._tried, walk._taken = np.zeros((2, len(self.moves)))
         if len(known) > len(self.tests):
-            alone = np.arange(self._line_count) if self._by_line else None
+            alone = np.arange(self._line_count) if self.by_line else None
             walk.foils = Batch(walk._accepted(walk.starts, values, alone)[0])
             moved, still = (int((v != self.starts).sum()) for v in (values, walk.foils.values))
             walk.steps = int(self.steps * (still / max(moved, 1)) ** 2)
@@ -203,16 +203,16 @@ class Walk:
         if partners is not None:
             new, tests = self._accepted_by_line(old, new, partners)
         changed = new != old
-        good, batch = changed.any(axis=0), Batch(new)
+        good, batch = _anywhere(changed), Batch(new)
         for cell, least, most in self._objectives:
             good &= (new[cell] >= least) & (new[cell] <= most)
         for test in tests:
-            good &= ~self._broken(test, batch).any(axis=0)
+            good &= ~_anywhere(self._broken(test, batch))
             if not good.any():
                 return old, 0
         if partners is None:
             return np.where(good, new, old), np.count_nonzero(good) / self.count
-        taken = np.count_nonzero(self._grid(changed).any(axis=1) & good) / self.count
+        taken = np.count_nonzero(_anywhere(self._grid(changed)) & good) / self.count
         return np.where(good, new, old), taken
 
     def _accepted_by_line(
@@ -233,7 +233,7 @@ class Walk:
         if across:
             batch, changed = Batch(new), self._grid(new != old)
             blame = sum(self._reach(t.rule) @ self._broken(t, batch) for t in across)
-            bad[:-1] = (changed & (blame > 0)).any(axis=1)
+            bad[:-1] = _anywhere(changed & (blame > 0))
             bad[:-1] |= bad[partners]
             new = np.where(bad[lines.line], old, new)
         return new, across
@@ -271,7 +271,7 @@ class Walk:
         return 0 if self.sample.lines is None else int(self.sample.lines.line.max()) + 1
 
     @property
-    def _by_line(self) -> bool:
+    def by_line(self) -> bool:
         instance, lines = self.sample.instance, self.sample.lines
         large = instance.planned or instance.size >= _BY_LINE_FROM
         alone = len(instance.variables) == 1 and len(instance.variables[0].shape) == 2
@@ -296,7 +296,7 @@ class Walk:
         return values, None
 
     def _moves_by_line(self) -> Iterator[Move]:
-        if not self._by_line:
+        if not self.by_line:
             return
         (whole,), lines = self.editors.values(), self.sample.lines
         assert lines is not None
@@ -327,3 +327,9 @@ class Walk:
         chosen = editor.mask((extent,), a.reshape(len(a), -1)).reshape(a.shape)
         grid[:, one], grid[:, other] = np.where(chosen, b, a), np.where(chosen, a, b)
         return values, partners
+
+
+def _anywhere(flags: Array) -> Array:
+    """`any` over the last axis but one. Eight chains go in a word, which is many times faster."""
+    words = np.ascontiguousarray(flags).view(np.uint64)
+    return np.asarray(np.bitwise_or.reduce(words, axis=-2).view(bool))
