@@ -58,3 +58,12 @@ def test_a_marked_copy_marks_the_cells_that_cost_a_row_its_score(model, written,
     assert notes.keys() == {"B3", "C3", "E4", "F4"}
     assert {cell.address for v in checked.violations for cell in v.cells} == notes.keys()
     assert "height" in notes["B3"] and "steel" in notes["E4"] and "steel" not in notes["B3"]
+
+
+def test_a_record_gets_one_verdict_as_a_dict_a_series_or_a_table(model):
+    row = {"width [mm]": 20, "height": 120, "bolts": 4, "coated": "yes", "material": "bamboo"}
+    for source in (row, pd.Series(row), pd.DataFrame([row])):
+        assert [verdict.valid for verdict in model.check(source)] == [True]
+    assert model.solve(row | {"coated": None})[0]["coated"] == "yes"
+    [change] = model.repair(row | {"coated": "no"}).changes
+    assert change.after in ("yes", "steel")

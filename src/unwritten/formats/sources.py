@@ -16,6 +16,7 @@ from unwritten.errors import InputError
 from unwritten.evaluation.outputs import outputs
 from unwritten.formats.json_text import read_object, typed
 from unwritten.formats.options import ReadOptions
+from unwritten.formats.tables import is_frame
 from unwritten.language.signature import Signature
 from unwritten.theory import Theory
 
@@ -33,7 +34,9 @@ def read(
 
     With a theory, they are read as its training files were, and in its terms.
     """
-    listed = as_list(sources)
+    layout = theory and theory.reading.get("layout")
+    records = as_records or options.label is not None or layout == "records"
+    listed = [_from_series(s, records) if _is_series(s) else s for s in as_list(sources)]
     if not listed:
         raise InputError("No files or examples were given.")
     kinds = [_kind(source) for source in listed]
@@ -42,8 +45,6 @@ def read(
     if theory is not None:
         options = with_remembered(options, theory.reading)
     signature = _expected(theory) if theory else None
-    layout = theory and theory.reading.get("layout")
-    records = as_records or options.label is not None or layout == "records"
     if (options.columns or options.ignore) and not records:
         raise InputError("--columns and --ignore go with --label, for a table of records.")
     instances: list[Instance] = []
@@ -55,10 +56,13 @@ def read(
 def _expected(theory: Theory) -> Signature:
     """A file need not show what the rules work out. Any range serves until `bind` widens it."""
     free, replace = outputs(theory), msgspec.structs.replace
-    symbols = theory.signature.symbols
-    return Signature(
-        tuple(replace(s, seen=s.seen or (0, 0)) if s.name in free else s for s in symbols)
-    )
+    symbols = [
+        replace(s, seen=s.seen or (0, 0)) if s.name in free else s for s in theory.signature.symbols
+    ]
+    if theory.reading.get("layout") == "records":
+        # A record may hold a new category, in a dict as in a table.
+        symbols = [replace(s, noun=s.name) if s.labels else s for s in symbols]
+    return Signature(tuple(symbols))
 
 
 def _refuse_sheet_options(options: ReadOptions, data_is_welcome: bool) -> None:
@@ -73,7 +77,7 @@ def _refuse_sheet_options(options: ReadOptions, data_is_welcome: bool) -> None:
 def as_list(sources: Any) -> list[Any]:
     """One source or many, as many."""
     single = isinstance(sources, str | os.PathLike | Instance | Mapping | np.ndarray)
-    if single or _is_frame(sources) or not isinstance(sources, Iterable):
+    if single or is_frame(sources) or _is_series(sources) or not isinstance(sources, Iterable):
         return [sources]
     listed = list(sources)
     return [listed] if listed and isinstance(listed[0], int | float | np.number) else listed
@@ -102,8 +106,13 @@ def is_table(source: Any) -> bool:
     return _kind(source) == "table"
 
 
-def _is_frame(source: Any) -> bool:
-    return hasattr(source, "columns") and hasattr(source, "itertuples")
+def _is_series(source: Any) -> bool:
+    return hasattr(source, "iloc") and not is_frame(source)
+
+
+def _from_series(series: Any, records: bool) -> Any:
+    """One row of a DataFrame, or a vector."""
+    return series.to_frame().T if records else series.tolist()
 
 
 def _kind(source: Any) -> _Kind:
@@ -114,7 +123,7 @@ def _kind(source: Any) -> _Kind:
         if path.suffix.lower() == ".dzn" or os.path.isdir(path):
             return "dzn"
         return "document" if path.suffix.lower() == ".json" else "table"
-    if _is_frame(source):
+    if is_frame(source):
         return "table"
     if isinstance(source, Mapping | np.ndarray | list | tuple):
         from unwritten.formats.instances.documents import is_document
