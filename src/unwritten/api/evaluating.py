@@ -44,6 +44,8 @@ class Evaluation(Result):
 
     trials: tuple[Trial, ...]
     notes: tuple[str, ...] = ()
+    learned: str = "rules"
+    """What the models consist of."""
 
     @property
     def total(self) -> Trial:
@@ -73,7 +75,8 @@ class Evaluation(Result):
             return f"{count:,} of {whole:,} ({count / whole:.1%})" if whole else "-"
 
         sampled = any(trial.sampled_recall is not None for trial in self.trials)
-        rows = [["held out", "rules", "recall", "rejection", "sampled precision", "sampled recall"]]
+        rows = [["held out", self.learned, "recall", "rejection"]]
+        rows[0] += ["sampled precision", "sampled recall"]
         for t in (*self.trials, self.total):
             shares = [
                 "-" if s is None else f"{s:.1%}" for s in (t.sampled_precision, t.sampled_recall)
@@ -126,7 +129,7 @@ def evaluate(
         trials.append(trial)
         if progress:
             progress(f"Trial {len(trials)} of {len(jobs)}")
-    return Evaluation(tuple(trials), notes)
+    return Evaluation(tuple(trials), notes, "preferences" if learner.from_records else "rules")
 
 
 _Split: TypeAlias = tuple[Sequence[Instance], Instance]

@@ -76,7 +76,8 @@ def laid_out(
     from unwritten.formats.sheets.templates import Wish, names_in, template_for
 
     if source is None and not teams:
-        raise InputError("Name the file to fill in, or the --teams of a league.")
+        league = theory is not None and any(len(s.axes) == 3 for s in theory.signature.variables)
+        raise InputError(f"Name the file to fill in{', or the --teams of a league' * league}.")
     if source is not None and not readers.is_table(source):
         raise InputError("--next, --period, --people and --teams go with one spreadsheet.")
     wish = Wish(

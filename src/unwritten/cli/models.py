@@ -70,7 +70,8 @@ def _pairs(convert: Callable[[str], Any]) -> Callable[..., dict[str, Any]]:
 def edit(model_file: str, output: str, as_json: bool, **typed: Any) -> None:
     """Drop, change, add or confirm rules.
 
-    Numbers are those that `show` prints for MODEL. `learn --keep MODEL2` respects the changes.
+    Numbers are those that `show` prints for MODEL. `learn --keep MODEL2` respects the changes
+    to a model that was learned from solutions, without --label.
     """
     from unwritten.api.model import load
 

@@ -76,6 +76,20 @@ def _suggestion(word: str, known: Iterable[str]) -> str:
     return f" Known: {', '.join(list(folded.values())[:12])}." if folded else ""
 
 
+def _instead(syntax: ast.expr) -> str:
+    """How to say what NumPy and CPMpy spell otherwise."""
+    match syntax:
+        case ast.BinOp(op=ast.BitAnd() | ast.BitOr()) | ast.UnaryOp(ast.Invert()):
+            return " Write and, or and not."
+        case ast.BinOp(op=ast.Pow()):
+            return " Write a power as a product."
+        case ast.Call(ast.Attribute(attr="implies")):
+            return " Write: not CONDITION or CONSEQUENCE."
+        case ast.Call(ast.Attribute(attr=name)) if name.lower() in _FUNCTIONS:
+            return f" Write {name.lower()}(...)."
+    return ""
+
+
 def _unused_names(source: Source, signature: Signature) -> Iterator[str]:
     taken = {*re.findall(r"\w+", source.text)}
     taken.update(name for s in signature.symbols for name in (s.name, *s.axes) if name)
@@ -125,7 +139,7 @@ class _Parser:
                 return build.conjunction(self.comparison(syntax, a, r, b) for r, (a, b) in links)
             case ast.Call(ast.Name(function), arguments, []):
                 return self.call(syntax, function, arguments)
-        raise self.error(syntax, "This is not part of the rule language.")
+        raise self.error(syntax, f"This is not part of the rule language.{_instead(syntax)}")
 
     def label(self, syntax: ast.expr, beside: Node | None) -> Node:
         text = self.source.string(syntax)
