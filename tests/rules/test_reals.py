@@ -30,6 +30,12 @@ def test_a_rounded_blend_carries_over_to_more_ingredients(decimals, tmp_path):
     assert (answer["share"] @ content >= need - 1e-6).all()
 
 
+def test_answers_do_not_use_up_the_allowance_for_rounding():
+    model = unwritten.learn([blend(n, 3) for n in (5, 6, 8)])
+    sums = [model.solve(blend(n, 3))[0]["share"].sum() for n in range(7, 14)]
+    assert sums == pytest.approx([1] * 7, abs=1e-8)
+
+
 def test_no_more_than_the_rounding_is_allowed_for():
     model, larger = unwritten.learn([blend(n, 3) for n in (5, 6, 8)]), blend(10, 3)
     shares = model.solve(larger)[0]["share"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -91,7 +91,10 @@ def _confirmed(form: Formulation, found: Found) -> Array | None:
         columns[cell, :-1] = (
             exact[cell] if domains.whole[cell] or cell in domains.levels else inside
         )
-    verdicts = Verdicts(form.theory, form.instance, Examples(columns.astype(form.instance.dtype)))
+    # The allowance for the rounding in examples is for others' work, not for ours.
+    strict = tuple(replace(variable, rounding=0.0) for variable in form.instance.variables)
+    instance = replace(form.instance, variables=strict)
+    verdicts = Verdicts(form.theory, instance, Examples(columns.astype(instance.dtype)))
     claimed = found[form.score]
     low, high = form.problem.reach(form.score)
     kept = verdicts.broken.sum(axis=0) <= round(found[form.broken])
