@@ -83,6 +83,14 @@ def test_solve_follows_the_preferences_at_a_larger_size(model):
     assert planted_cost((found[..., None] == CODES).argmax(axis=-1)) == 0
 
 
+def test_an_open_cell_hides_only_its_own_places_from_the_score():
+    variables = {"x": {"shape": [5], "min": 0, "max": 1}}
+    draft = unwritten.instance(variables, candidates=[{"x": [1, 1, 1, None, 1]}])
+    pairs = "count(x[i] == x[i + 1] for i in range(len(x) - 1))"
+    (verdict,) = unwritten.Model.blank(draft).edit(prefer={pairs: -3}).check(draft)
+    assert (verdict.score, verdict.skipped) == (-6, 2)
+
+
 def test_examples_that_differ_by_chance_give_no_preference():
     found = unwritten.learn(instance(rosters(20, 0, 4)), worse=instance(rosters(20, 0, 5)))
     assert found.preferences == ()
