@@ -193,3 +193,24 @@ def test_learn_check_and_solve_write_a_page(tmp_path, monkeypatch):
         assert run([*command.split(), "--html", "page.html"]) == 0
         page = (tmp_path / "page.html").read_text(encoding="utf-8")
         assert f"<h1>{title}</h1>" in page and "alldifferent" in page and "<td" in page
+
+
+def test_leave_that_the_model_never_saw_is_shown_as_written(tmp_path):
+    past, draft = tmp_path / "past.csv", tmp_path / "draft.csv"
+    past.write_text("name,2027-02-01,2027-02-02,2027-02-03\nAnn,E,,N\nBo,N,E,\nCy,,N,E\n")
+    draft.write_text("name,2027-02-01,2027-02-02,2027-02-03\nAnn,E,AL,N\nBo,N,?,\nCy,,N,E\n")
+    model = unwritten.Model.blank(past)
+    solved = model.solve(draft, inputs="AL")
+    for page in (model.check(draft, inputs="AL").to_html(), solved.to_html()):
+        assert page.count(">AL</td>") == 1
+    assert re.search("Ann +E +AL +N", str(solved))
+    assert "draft.csv, answer 1<" in solved.to_html()
+
+
+def test_a_sum_that_is_off_by_rounding_alone_is_plotted_on_its_bound():
+    shares = Examples(np.array([[0.333, 0.3], [0.333, 0.3], [0.333, 0.3]]))
+    instance = Instance((Variable("x", (3,), 0.0, 1.0, rounding=0.0005),), solutions=shares)
+    formula = parse_formula("sum(x[i] for i in indices(x)) == 1", instance.signature)
+    verdicts = Verdicts(Theory(instance.signature, (Rule(formula),)), instance, shares)
+    (spread,) = measures.of_rule(formula, [(verdicts, Scope(instance))])
+    assert sorted(spread.values) == pytest.approx([0.9, 1])

@@ -154,7 +154,7 @@ class Verdict(Result):
         verdicts, first, column = self._batch.verdicts, self._batch.first, self._column
         instance, examples = verdicts.instance, verdicts.examples
         stored = shown_value(instance.position(cell)[0], examples.values[cell, column])
-        value = examples.strays.get((cell, column), stored)
+        value = examples.strays.get((cell, column), instance.stand_ins.get(cell, stored))
         return cell_of(instance, cell, None if first is None else first + column, value)
 
     def __bool__(self) -> bool:

@@ -48,6 +48,8 @@ def drawn(
         variable = instance.named[name]
         show = (lambda v, off=variable.off: "." if v == off else v) if variable.labels else figure
         texts = np.asarray(np.frompyfunc(show, 1, 1)(values), dtype=object)
+        for cell, text in instance.stand_ins.items():
+            texts.flat[cell - instance.offsets[name]] = text
         if unknown is not None:
             texts[unknown.ravel()[instance.cells_of(name)]] = "?"
         if not is_listing(instance, name):

@@ -246,7 +246,11 @@ class Solutions(Result):
 
     def to_html(self) -> str:
         """One page that needs no network."""
-        return self.check.to_html("Solutions")
+        # Under the bare name of the file, an answer would pass for what that file holds.
+        answers = self.outcome.answers
+        names = answers.names or tuple(f"answer {k + 1}" for k in range(len(answers)))
+        named = replace(self.answered, solutions=replace(answers, names=names))
+        return Check(self.theory, check(self.theory, [named], False)).to_html("Solutions")
 
     def _repr_html_(self) -> str | None:
         return self.check._repr_html_() if self and not self.repaired else None

@@ -38,6 +38,8 @@ class Example:
         """The text and the style of a cell's tile."""
         if self.open[cell]:
             return self.strays.get(cell, "?"), "open"
+        if cell in self.instance.stand_ins:
+            return self.instance.stand_ins[cell], "off"
         value = self.values[cell].item()
         if variable.labels:
             text = variable.labels[int(value)]

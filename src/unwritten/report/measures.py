@@ -44,7 +44,8 @@ def of_rule(formula: Node, batches: Sequence[tuple[Verdicts, Scope]]) -> list[Sp
             if is_fixed(measure):
                 measure, relation, bound = bound, MIRRORED[relation], measure
             share = _MOST_VALUES // len(batches)
-            found[measure, relation, bound] += _taken((measure, bound), scope, verdicts, share)
+            turned = Compare(relation, measure, bound)
+            found[measure, relation, bound] += _taken(turned, scope, verdicts, share)
     spreads: dict[object, Spread] = {}
     for key, parts in found.items():
         values, bounds = np.concatenate([np.zeros((2, 0)), *parts], axis=1)
@@ -57,15 +58,17 @@ def of_rule(formula: Node, batches: Sequence[tuple[Verdicts, Scope]]) -> list[Sp
     return list(spreads.values())
 
 
-def _taken(
-    sides: tuple[Node, Node], scope: Scope, verdicts: Verdicts, most: int
-) -> Iterator[Array]:
+def _taken(claim: Compare, scope: Scope, verdicts: Verdicts, most: int) -> Iterator[Array]:
     """Both sides in each place that can be judged. Invalid examples are looked at first."""
     if not scope.size:
         return
     count = min(max(most // scope.size, 1), _MOST_EXAMPLES)
     examples = verdicts.examples.select(np.argsort(verdicts.valid, kind="stable")[:count])
+    sides = claim.left, claim.right
     pair = np.array([evaluate(side, scope, examples.values) for side in sides], float)
+    # What misses its bound by the examples' rounding alone is on it, as it is for `check`.
+    forgiven = evaluate(claim, scope, examples.values) & ~compare(claim.relation, *pair)
+    pair[0, forgiven] = pair[1, forgiven]
     known = np.isfinite(pair).all(0) & (pair[0] != ENDLESS)
     if examples.open is not None:
         for k in np.flatnonzero(examples.open.any(0)):

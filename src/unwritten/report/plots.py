@@ -100,10 +100,11 @@ def against_chance(evidence: Evidence) -> Html | None:
     rows, most = [], max(evidence.chance, evidence.broken, 1)
     for y, words, count in ((8, "past", evidence.broken), (26, "chance", evidence.chance)):
         width = max(count / most * 52, 1.5)
+        shown = "< 1" if 0 < count < 1 else f"{count:,.0f}"
         rows += [
             tag("text", words, x=36, y=y + 9, class_="end"),
             tag("rect", x=41, y=y, width=width, height=11, rx=1.5, class_=words),
-            tag("text", f"{count:,.0f}", x=45 + width, y=y + 9, class_="start"),
+            tag("text", shown, x=45 + width, y=y + 9, class_="start"),
         ]
     return _drawing(
         "Places where it is broken in the examples that it came from, and by chance", rows

@@ -115,10 +115,12 @@ class _Terms:
         off = places.get(self.off or "", 0)
         values = np.where(column < 0, off, column).astype(Instance((variable,)).dtype)
         unknown = (column == _OPEN) | (column == _STRAY)
-        strays = {
-            (k, 0): text_of(written[origins[k]]) or "empty"
-            for k in np.flatnonzero(column == _STRAY).tolist()
-        }
+
+        def texts(kind: int) -> dict[int, str]:
+            found = np.flatnonzero(column == kind).tolist()
+            return {k: text_of(written[origins[k]]) or "empty" for k in found}
+
+        strays = {(k, 0): text for k, text in texts(_STRAY).items()}
         pinned = column == _PINNED
         if isinstance(rota.layout, Frame):
             pinned |= np.array([s is None for row in spots for s in row])[origins, None]
@@ -144,6 +146,7 @@ class _Terms:
             origin=RotaOrigin(rota, variable, origins, values[:, 0], unknown[:, 0], blank),
             notes=(*rota.notes, *self._notes(rota, spellings, earlier)),
             reading={"write_off": text_of(blank)} if text_of(blank) else {},
+            stand_ins=texts(_PINNED),
         )
 
     def _titles(self, roles: Sequence[str], axis: str) -> dict[str, Parameter]:
