@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import signal
 from itertools import permutations, product
 
@@ -140,3 +141,21 @@ def test_the_command_saves_after_each_answer(typed, status, tmp_path, monkeypatc
     assert "Question 2" in err
     assert status or len(json.loads(out)["rules"]) == 2
     assert run(["ask", "model.json", "grid.json", "-o", "model.json"]) == 2
+
+
+def test_questions_on_real_values_are_as_round_as_the_examples():
+    shares = np.random.default_rng(0).dirichlet(np.ones(4), 30).round(3)
+    blend = unwritten.instance(
+        {"x": {"shape": [4], "min": 0.0, "max": 1.0}}, solutions={"x": shares}
+    )
+    asked = []
+
+    def oracle(question):
+        asked.append(question)
+        return True
+
+    unwritten.learn(blend).ask(blend, oracle, most=6)
+    assert asked
+    for question in asked:
+        assert question["x"].tolist() == question["x"].round(3).tolist()
+        assert not re.search(r"x\[[^]]*\] [=!]= x|alldifferent", question.rule.text)

@@ -325,3 +325,21 @@ def test_habits_are_named_and_not_required(tool, tmp_path):
     target = {by_minizinc: "minizinc", by_cpmpy: "cpmpy", by_z3: "smtlib"}[tool]
     english = to_english(theory.habits[0].formula, theory.signature)
     assert f" H1. {english}\n" in export(theory, target, instance)
+
+
+@needs_minizinc
+@pytest.mark.parametrize("batches", [(), (2,)])
+def test_gecode_finds_a_blend_of_many_ingredients(batches, tmp_path):
+    content = np.random.default_rng(1).uniform(1, 30, (14, 3)).round(1)
+    need = (0.95 * content.mean(axis=0)).round(1)
+    instance = Instance(
+        (Variable("share", (14,), 0.0, 1.0), Variable("batch", batches, 0, 3)),
+        {"content": Parameter("content", content), "need": Parameter("need", need)},
+    )
+    theory = theory_of(
+        instance,
+        "sum(share[i] for i in indices(share)) == 1",
+        "all(sum(content[i, k] * share[i] for i in indices(share)) >= need[k] for k in range(3))",
+    )
+    (found,) = by_minizinc(theory, instance, tmp_path, every=False, seconds=20)
+    assert Verdicts(theory, instance, Examples(np.array([found]).T)).valid.all()

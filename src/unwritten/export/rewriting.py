@@ -27,7 +27,7 @@ from unwritten.language.nodes import (
     Var,
 )
 from unwritten.language.signature import Signature
-from unwritten.language.trees import children, descendants, is_fixed, is_formula, rebuild
+from unwritten.language.trees import children, descendants, is_fixed, is_real, rebuild
 from unwritten.solving.fractions import Exact, exact, whole_multiples
 
 _MARGIN = 1e-6
@@ -42,22 +42,6 @@ def is_root(node: Node) -> bool:
     return (
         isinstance(node, Fold) and isinstance(node.body, Compare) and node == isqrt(node.body.right)
     )
-
-
-def is_real(node: Node, signature: Signature) -> bool:
-    """Whether a term may be other than a whole number."""
-    match node:
-        case Const(value):
-            return isinstance(value, float)
-        case Var(name) | Param(name) | Extreme(name):
-            return signature[name].real
-        case Member():
-            return any(variable.real for variable in signature.variables)
-        case Arithmetic("/"):
-            return True
-        case Fold(_, body):
-            return not is_formula(node) and is_real(body, signature)
-    return not is_formula(node) and any(is_real(child, signature) for child in children(node))
 
 
 def negations_inward(node: Node) -> Node:

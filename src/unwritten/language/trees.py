@@ -29,6 +29,7 @@ from unwritten.language.nodes import (
     Size,
     Var,
 )
+from unwritten.language.signature import Signature
 
 
 def rebuild(node: Node, change: Callable[[Node], Node]) -> Node:
@@ -125,6 +126,22 @@ def free_indices(node: Node) -> frozenset[str]:
         return frozenset({node.name})
     below = frozenset[str]().union(*map(free_indices, children(node)))
     return below - {loop.index for loop in loops_of(node)}
+
+
+def is_real(node: Node, signature: Signature) -> bool:
+    """Whether a term may be other than a whole number."""
+    match node:
+        case Const(value):
+            return isinstance(value, float)
+        case Var(name) | Param(name) | Extreme(name):
+            return signature[name].real
+        case Member():
+            return any(variable.real for variable in signature.variables)
+        case Arithmetic("/"):
+            return True
+        case Fold(_, body):
+            return not is_formula(node) and is_real(body, signature)
+    return not is_formula(node) and any(is_real(child, signature) for child in children(node))
 
 
 def fresh_index(stem: str, *nodes: Node) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from unwritten.export.expressions import Code, Dialect
 from unwritten.export.interface import Interface
-from unwritten.export.rewriting import in_whole_numbers, is_real, negations_inward
+from unwritten.export.rewriting import in_whole_numbers, negations_inward
 from unwritten.export.text import (
     JOINT,
     LOGIC_JOINT,
@@ -38,7 +38,7 @@ from unwritten.language.nodes import (
 )
 from unwritten.language.printer import Binding
 from unwritten.language.runs import spell_out_runs
-from unwritten.language.trees import children, descendants, is_fixed, is_formula
+from unwritten.language.trees import children, descendants, is_fixed, is_formula, is_real
 from unwritten.theory import Theory
 
 _IN_USE = """

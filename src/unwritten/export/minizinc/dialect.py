@@ -10,7 +10,6 @@ from unwritten.export.expressions import Code, Dialect
 from unwritten.export.interface import Interface
 from unwritten.export.rewriting import (
     from_one,
-    is_real,
     last_of,
     negations_inward,
     since_start,
@@ -47,7 +46,7 @@ from unwritten.language.nodes import (
 )
 from unwritten.language.printer import Binding
 from unwritten.language.runs import spell_out_runs
-from unwritten.language.trees import children, is_formula
+from unwritten.language.trees import children, is_formula, is_real
 from unwritten.theory import Theory
 
 GROUP_PARTS = ("size", "start", "cells")

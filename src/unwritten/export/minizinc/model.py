@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from unwritten.export.minizinc.dialect import GROUP_PARTS, MiniZinc
-from unwritten.export.rewriting import is_real, least_passing
+from unwritten.export.rewriting import least_passing
 from unwritten.export.text import (
     JOINT,
     LOGIC_JOINT,
@@ -23,7 +23,7 @@ from unwritten.language.english.words import listed
 from unwritten.language.nodes import Fold, Logic, Node, Size
 from unwritten.language.printer import Binding
 from unwritten.language.signature import Symbol
-from unwritten.language.trees import children
+from unwritten.language.trees import children, is_real
 from unwritten.theory import Theory
 
 _FLOOR_MOD = """\
@@ -105,17 +105,27 @@ def _goal(theory: Theory, dialect: MiniZinc) -> Iterator[str]:
 
 def _solve(dialect: MiniZinc, goal: str) -> Iterator[str]:
     """With the solver's own order of search, many a small roster is never finished."""
-    tensors = [s for s in dialect.interface.variables if s.axes and not s.real]
-    if not tensors:
-        yield f"solve {goal};"
-        return
-    lists = (f"array1d({dialect.names.symbol(symbol.name)})" for symbol in tensors)
-    cells, restarts = (dialect.names.of(name, name) for name in ("searched", "restarts"))
-    yield "% Restarts help on large instances. To list all solutions of one, use restart_none."
-    yield _statement(f"array[int] of var int: {cells} = {f'{JOINT}++ '.join(lists)};")
-    choice = f"if length({cells}) > {_SMALL} then restart_luby(100) else restart_none endif"
-    yield f"ann: {restarts} = {choice};"
-    yield f"solve :: int_search({cells}, dom_w_deg, indomain_random) :: {restarts} {goal};"
+    names, tensors = dialect.names, [s for s in dialect.interface.variables if s.axes]
+    whole, real = (
+        f"{JOINT}++ ".join(f"array1d({names.symbol(s.name)})" for s in tensors if s.real == kind)
+        for kind in (False, True)
+    )
+    searches, annotations = [], []
+    if whole:
+        cells, restarts = (names.of(name, name) for name in ("searched", "restarts"))
+        yield "% Restarts help on large instances. To list all solutions of one, use restart_none."
+        yield _statement(f"array[int] of var int: {cells} = {whole};")
+        choice = f"if length({cells}) > {_SMALL} then restart_luby(100) else restart_none endif"
+        yield f"ann: {restarts} = {choice};"
+        searches.append(f"int_search({cells}, dom_w_deg, indomain_random)")
+        annotations.append(restarts)
+    if real:
+        # Halving the widest range narrows all cells together, and so finds dead ends early.
+        searches.append(f"float_search({real}, 1e-12, anti_first_fail, indomain_split)")
+    if len(searches) > 1:
+        searches = [f"seq_search([{f',{JOINT}'.join(searches)}])"]
+    notes = "".join(f":: {note} " for note in (*searches, *annotations))
+    yield _statement(f"solve {notes}{goal};")
 
 
 def _declarations(dialect: MiniZinc) -> Iterator[list[str]]:

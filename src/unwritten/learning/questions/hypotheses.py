@@ -15,7 +15,8 @@ from unwritten.evaluation.program import evaluate
 from unwritten.evaluation.scope import Scope
 from unwritten.language.build import conjunction, plus
 from unwritten.language.nodes import RUNS, Compare, Fold, Logic, Node
-from unwritten.language.trees import is_fixed, is_formula
+from unwritten.language.signature import Signature
+from unwritten.language.trees import children, is_fixed, is_formula, is_real
 from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.evidence import pile_up
 from unwritten.learning.rules.grammar.custom import Additions
@@ -51,6 +52,8 @@ def from_grammar(instances: Sequence[Instance], seed: int) -> list[Hypothesis]:
     bounds = Bounds(survey, samples, Tolerance(samples, 0))
     prices, found = Prices([], bounds), list[Hypothesis]()
     for measure in full_measures(survey, Additions()):
+        if _counts_ties(measure.term, instances[0].signature):
+            continue
         # Bounds of the same value are one rule here.
         cheapest = {c.effect: c for c in sorted(bounds.candidates(measure), key=prices)[::-1]}
         for candidate in cheapest.values():
@@ -60,6 +63,16 @@ def from_grammar(instances: Sequence[Instance], seed: int) -> list[Hypothesis]:
                 found.append(Hypothesis(tidied(candidate.formula), price, ceiling))
         bounds.forget(measure)
     return sorted(found, key=lambda hypothesis: hypothesis.price)[:_MOST]
+
+
+def _counts_ties(term: Node, signature: Signature) -> bool:
+    """Whether it asks if real terms are equal to each other, which they are only by accident."""
+    match term:
+        case Compare("==" | "!=", left, right) if not is_fixed(right):
+            return is_real(left, signature)
+        case Fold("alldifferent", body):
+            return is_real(body, signature)
+    return any(_counts_ties(child, signature) for child in children(term))
 
 
 def weaker(formula: Node) -> Iterator[Node]:

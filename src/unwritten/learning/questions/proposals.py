@@ -13,6 +13,7 @@ from unwritten.errors import TooLargeError
 from unwritten.language.nodes import Node
 from unwritten.learning.breaches import Breaches
 from unwritten.learning.rules.edits import Editor
+from unwritten.learning.rules.rounding import rounding_in
 from unwritten.solving.drafts import Draft, choices, keeping
 from unwritten.solving.sat.flat import Constraint
 from unwritten.solving.sat.formulation import Answer, Formulation
@@ -32,6 +33,7 @@ class Proposals:
         self.instance, self.frame, self.breaches = instance, frame, breaches
         self.rng = np.random.default_rng(seed)
         self.chains = int(np.clip(_CHAIN_CELLS // instance.size, 8, _CHAINS))
+        self._rounding = rounding_in([instance]) if len(instance.solutions) else {}
         self._required: dict[Node, list[Constraint]] = {}
 
     @cached_property
@@ -43,7 +45,7 @@ class Proposals:
         """Assignments that meet the rules, as the starts do, further from them at each rung."""
         instance, rng = self.instance, self.rng
         edits = [
-            (instance.cells_of(v.name), edit)
+            (v.name, edit)
             for v in instance.variables
             for edit in Editor(v, starts[instance.cells_of(v.name)], rng).edits()
         ]
@@ -54,8 +56,9 @@ class Proposals:
             # Wide edits are mostly symmetries, which change much and teach little.
             odds = np.sqrt(taken / tried) * [0.2 if e.wide else e.keenness for _, e in edits]
             for k in rng.choice(len(edits), _EDITS_A_ROUND, p=odds / odds.sum()).tolist():
-                (cells, edit), proposed = edits[k], values.copy()
-                proposed[cells] = edit.apply(values[cells])
+                (name, edit), proposed = edits[k], values.copy()
+                cells = instance.cells_of(name)
+                proposed[cells] = self._as_typed(name, edit.apply(values[cells]), values[cells])
                 good = self._allowed(proposed, values) & ~self.breaches(rules, proposed).any(axis=0)
                 # At first only some chains move, so that there are questions with one edit.
                 good &= step > 1 or rng.random(self.chains) < 0.5
@@ -64,6 +67,12 @@ class Proposals:
             if step + 1 in _RUNGS:
                 rungs.append(values)
         return rungs
+
+    def _as_typed(self, name: str, after: Array, before: Array) -> Array:
+        """A real value that changes gets no more decimals than the examples have."""
+        if not (half := self._rounding.get(name)):
+            return after
+        return np.where(after == before, before, after.round(round(-np.log10(2 * half))))
 
     def _allowed(self, proposed: Array, before: Array) -> Array:
         low, high = self.instance.domains
