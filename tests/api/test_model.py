@@ -196,8 +196,14 @@ def test_solve_completes_an_example_with_open_cells(distinct, puzzle):
     assert len(distinct.solve(puzzle, n=2, fresh=True)) == 2
 
 
+def test_solve_completes_each_of_several_puzzles(distinct):
+    found = distinct.solve(np.array([[4, None, 1, 3], [None, 4, 1, 2]]))
+    assert [answer["queen"].tolist() for answer in found] == [[4, 2, 1, 3], [3, 4, 1, 2]]
+    assert not found.notes
+
+
 def test_solve_says_what_it_left_aside_or_had_to_guess(distinct):
-    two = board(4, candidates=[[4, None, 1, 3], [None, 2, 1, 3]])
+    two = board(4, given={"queen": [1, None, None, None]}, candidates=[[4, None, 1, 3]])
     assert "were not used" in distinct.solve(two).notes[0]
     narrow = distinct.solve([1, None, 3, None])
     assert narrow.status == "infeasible" and "kept from 1 to 3" in narrow.notes[0]

@@ -195,8 +195,9 @@ def test_text_that_looks_like_keys_is_none(opened):
     assert set(instance.variables[0].labels) == set(labels)
 
 
-def test_a_slip_among_numbers_is_mentioned(opened):
-    [slipped] = opened({"solutions": [[1, 2, 3], [3, "2x", 1]]})
-    assert 'x holds "2x", so its numbers are read as labels' in slipped.notes[0]
-    [meant] = opened({"solutions": [[1, 2, 3, "off"], ["off", "off", 1, 2]]})
-    assert not meant.notes
+def test_a_slip_among_numbers_is_refused(opened):
+    with pytest.raises(InputError, match='x holds "2x" among numbers'):
+        opened({"solutions": [[1, 2, 3], [3, "2x", 1]]})
+    for rows in ([[1, 2, 3, "off"]], [[1, 2, 3, "X"], ["X", "X", 1, 2]]):
+        [meant] = opened({"solutions": rows})
+        assert len(meant.variables[0].labels) == 4

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 from unwritten.api.options import Reading, Sources, paths_in, to_read_options
 from unwritten.api.reading import Instances
 from unwritten.api.results import Result
+from unwritten.data.examples import NO_EXAMPLES
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.evaluation.outputs import outputs
@@ -98,7 +99,7 @@ def the_one(instances: Sequence[Instance]) -> Instance:
 
 
 def posed(theory: Theory, instance: Instance) -> Instance:
-    """A lone example with open cells is a puzzle: what it holds is given."""
+    """An example with open cells is a puzzle: what it holds is given."""
     examples = instance.candidates
     if instance.drafts or examples.open is None:
         return instance
@@ -111,6 +112,9 @@ def posed(theory: Theory, instance: Instance) -> Instance:
         return instance
     if instance.given is None and len(examples) == 1:
         return replace(instance, given=examples)
+    if instance.given is None and instance.origin is None:
+        # Arrays have no other way to pose several puzzles.
+        return replace(instance, drafts=True, solutions=NO_EXAMPLES, non_solutions=NO_EXAMPLES)
     note = (
         f"The candidates in {instance.source} have open cells, and were not used. To complete "
         'one, put it under "given".'

@@ -16,7 +16,7 @@ from unwritten.data.naming import cell_name
 from unwritten.errors import InputError, TooLargeError
 from unwritten.formats.instances.parameters import to_parameters
 from unwritten.formats.instances.statement import Stack, Statement
-from unwritten.formats.instances.variables import in_order, label_of, slips, stored, to_variable
+from unwritten.formats.instances.variables import in_order, label_of, stored, to_variable
 from unwritten.formats.instances.writing import JsonOrigin
 from unwritten.language.signature import Signature, Symbol
 
@@ -65,8 +65,7 @@ def _bare(statement: Statement, known: Signature) -> Instance:
         groups[name] = Groups.of(
             [_cells(instance, group, f"{source}, {name}[{k}]") for k, group in enumerate(lists)]
         )
-    notes = (*statement.notes, *(note for v in variables for note in slips(statement, v)))
-    return replace(instance, groups=groups, members=statement.members, notes=notes)
+    return replace(instance, groups=groups, members=statement.members, notes=statement.notes)
 
 
 def _cells(instance: Instance, group: list[Any], where: str) -> list[int]:

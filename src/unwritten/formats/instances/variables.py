@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -37,6 +37,8 @@ def to_variable(statement: Statement, name: str, known: Symbol | None) -> Variab
     if declared.values is not None:
         variable = _listed(variable, declared.values, where)
     elif declared.min is None and declared.max is None and (labels := _labels(written, known)):
+        if known is None:
+            _refuse_slips(labels, written, where)
         variable = replace(variable, high=len(labels) - 1, labels=labels)
     else:
         return _ranged(variable, declared, written, known, where)
@@ -79,17 +81,17 @@ def _labels(written: list[Array], known: Symbol | None) -> tuple[str, ...] | Non
     return tuple(dict.fromkeys((*(known.labels or () if known else ()), *found)))
 
 
-def slips(statement: Statement, variable: Variable) -> Iterator[str]:
-    """One mistyped number turns a variable that nobody declared into one of labels."""
-    labels = variable.labels or ()
+def _refuse_slips(labels: tuple[str, ...], written: list[Array], where: str) -> None:
+    """One mistyped number would turn a variable that nobody declared into one of labels."""
     texts = [label for label in labels if math.isnan(number_of(label))]
-    if statement.variables[variable.name].values is None and 0 < 2 * len(texts) < len(labels):
-        written = [array for array in statement.written(variable.name) if array.dtype == object]
-        counts = {text: sum(int((array == text).sum()) for array in written) for text in texts}
+    if 0 < 2 * len(texts) < len(labels) and "off" not in texts:
+        mixed = [array for array in written if array.dtype == object]
+        counts = {text: sum(int((array == text).sum()) for array in mixed) for text in texts}
         if 0 < sum(counts.values()) <= 2:
-            text = max(texts, key=counts.__getitem__)
-            where = f"{statement.source}: {variable.name}"
-            yield f'{where} holds "{text}", so its numbers are read as labels.'
+            raise InputError(
+                f'{where} holds "{max(texts, key=counts.__getitem__)}" among numbers. Correct it, '
+                'write null for an open cell, or declare the variable\'s "values".'
+            )
 
 
 def in_order(labels: Iterable[str]) -> tuple[str, ...]:
