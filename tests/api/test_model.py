@@ -254,7 +254,7 @@ def test_kept_groups_still_hold_for_one_size_only():
     places = random.permutation(20)
     examples = random.random((60, 4, 5)).argsort().reshape(60, 20)[:, places]
     found = unwritten.learn(examples)
-    [number] = [rule.number for rule in found.rules if "groups" in rule.text]
+    [number] = [rule.number for rule in found.rules if "linked_cells" in rule.text]
     again = unwritten.learn(examples, grammar="paper", keep=found.confirm(number))
     assert again.check(examples)
     with pytest.raises(unwritten.InputError, match=r"hold for \[20\] only"):

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
 from unwritten.api.drawing import is_listing
 from unwritten.api.results import Result, shortened, under
 from unwritten.api.sentences import Sentence, numbered, preferences_of
-from unwritten.api.violations import Cell, Violation, cell_of, in_common
+from unwritten.api.violations import Cell, Violation, address_of, cell_of, in_common
 from unwritten.data.instance import Instance, Role
 from unwritten.data.naming import shown_value
 from unwritten.evaluation.binding import bind
@@ -45,6 +46,18 @@ class Batch:
     rules: tuple[Sentence, ...]
     preferences: tuple[Sentence, ...]
     _reads: dict[Node, list[int]] = field(default_factory=dict)
+    _named: dict[int, Cell] = field(default_factory=dict)
+
+    def cell(self, number: int, column: int) -> Cell:
+        """A cell of one example. It is named once for all of them."""
+        instance, examples = self.verdicts.instance, self.verdicts.examples
+        if number not in self._named:
+            self._named[number] = cell_of(instance, number, None, 0)
+        named = self._named[number]
+        stored = shown_value(instance.named[named.variable], examples.values[number, column])
+        value = examples.strays.get((number, column), instance.stand_ins.get(number, stored))
+        address = address_of(instance, number, None if self.first is None else self.first + column)
+        return structs.replace(named, address=address, value=value)
 
     def cells_read(self, term: Node, column: int) -> list[int]:
         """They are the same in every example, unless a variable chooses among them."""
@@ -91,9 +104,9 @@ class Verdict(Result):
     @property
     def terms(self) -> list[tuple[Sentence, float]]:
         """What each preference adds to the score, from the greatest cost to the greatest gain."""
-        values = np.nan_to_num(self._batch.verdicts.terms[:, self._column]).tolist()
+        values = self._batch.verdicts.terms[:, self._column].tolist()
         pairs = zip(self._batch.preferences, values, strict=True)
-        terms = [(p, (p.weight or 0) * value) for p, value in pairs if value]
+        terms = [(p, (p.weight or 0) * value) for p, value in pairs if abs(value) > 0]
         return sorted(terms, key=lambda term: term[1])
 
     @cached_property
@@ -151,11 +164,7 @@ class Verdict(Result):
         return Violation(self.name, breach.kind, rule, cells, detail)
 
     def _cell(self, cell: int) -> Cell:
-        verdicts, first, column = self._batch.verdicts, self._batch.first, self._column
-        instance, examples = verdicts.instance, verdicts.examples
-        stored = shown_value(instance.position(cell)[0], examples.values[cell, column])
-        value = examples.strays.get((cell, column), instance.stand_ins.get(cell, stored))
-        return cell_of(instance, cell, None if first is None else first + column, value)
+        return self._batch.cell(cell, self._column)
 
     def __bool__(self) -> bool:
         return self.valid
@@ -207,7 +216,10 @@ class Check(Result):
 
     @cached_property
     def examples(self) -> tuple[Verdict, ...]:
-        return tuple(Verdict(b, k) for b in self.batches for k in range(len(b.verdicts.valid)))
+        return tuple(self._verdicts())
+
+    def _verdicts(self) -> Iterator[Verdict]:
+        return (Verdict(b, k) for b in self.batches for k in range(len(b.verdicts.valid)))
 
     @property
     def valid(self) -> bool:
@@ -245,7 +257,8 @@ class Check(Result):
         return self.describe()
 
     def to_dict(self) -> dict[str, Any]:
-        return {"examples": [example.to_dict() for example in self.examples]}
+        # Each of `examples` would keep its violations, for the garbage collector to go through.
+        return {"examples": [verdict.to_dict() for verdict in self._verdicts()]}
 
     def save(self, path: FilePath) -> Path:
         """Write a copy of the spreadsheet, with offending cells coloured and the rule noted."""

@@ -228,7 +228,7 @@ class Solutions(Result):
             "changes": [
                 {
                     "example": c.example,
-                    "cell": vars(c.cell),
+                    "cell": c.cell.to_dict(),
                     "before": c.cell.value,
                     "after": c.after,
                 }
@@ -237,7 +237,7 @@ class Solutions(Result):
             "conflict": conflict
             and {
                 "rules": [rule.to_dict() for rule in conflict.rules],
-                "cells": [vars(cell) for cell in conflict.cells],
+                "cells": [cell.to_dict() for cell in conflict.cells],
                 "minimal": conflict.minimal,
             },
             "breaches": [breach.to_dict() for breach in self.breaches],

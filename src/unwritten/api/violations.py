@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
+
+from msgspec import Struct, structs
 
 from unwritten.api.results import Result, shortened
 from unwritten.api.sentences import Sentence
@@ -13,8 +15,7 @@ from unwritten.data.naming import cell_name
 from unwritten.evaluation.wording import EXPECTATIONS
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(Struct, frozen=True, gc=False):
     """One cell of one example."""
 
     name: str
@@ -32,13 +33,20 @@ class Cell:
     def __str__(self) -> str:
         return f"{self.place} = {self.value}"
 
+    def to_dict(self) -> dict[str, Any]:
+        return structs.asdict(self) | {"index": list(self.index)}
+
 
 def cell_of(instance: Instance, cell: int, example: int | None, value: str | int | float) -> Cell:
     """`example` counts through all of the file's examples. An answer, which has none, is `None`."""
     variable, index = instance.position(cell)
-    origin = instance.origin
-    address = origin.locate(cell, example) if origin and example is not None else None
+    address = address_of(instance, cell, example)
     return Cell(cell_name(instance, cell), address, value, variable.name, index)
+
+
+def address_of(instance: Instance, cell: int, example: int | None) -> str | None:
+    origin = instance.origin
+    return origin.locate(cell, example) if origin and example is not None else None
 
 
 def in_common(cells: Sequence[Cell]) -> str:
@@ -71,7 +79,7 @@ class Violation(Result):
             line = in_common(cells)
         if line:
             names = (c.name.removeprefix(f"{line}, ").removesuffix(f", {line}") for c in cells)
-            cells = tuple(replace(c, name=name) for c, name in zip(cells, names, strict=True))
+            cells = tuple(structs.replace(c, name=n) for c, n in zip(cells, names, strict=True))
         listed = shortened([str(cell) for cell in cells], most, "; ")
         return ": ".join(part for part in (line, self.detail, listed) if part)
 
@@ -85,5 +93,5 @@ class Violation(Result):
             "rule": self.rule.text if self.rule else self.heading,
             "english": self.rule.english if self.rule else self.heading,
             "detail": self.detail,
-            "cells": [vars(cell) | {"index": list(cell.index)} for cell in self.cells],
+            "cells": [cell.to_dict() for cell in self.cells],
         }

@@ -144,11 +144,19 @@ class Verdicts:
             differ &= ~given.open
         return differ if self.examples.open is None else differ & ~self.examples.open[:, columns]
 
+    @cached_property
+    def _strays(self) -> dict[int, list[int]]:
+        cells: dict[int, list[int]] = {}
+        for cell, example in self.examples.strays:
+            cells.setdefault(example, []).append(cell)
+        return cells
+
     def breaches(self, example: int) -> list[Breach]:
         """Every place where one example goes wrong."""
-        found = [Breach("domain", (cell,)) for cell, k in self.examples.strays if k == example]
-        differing = np.flatnonzero(self._against_given(slice(example, example + 1)))
-        found += [Breach("given", (cell,)) for cell in differing.tolist()]
+        found = [Breach("domain", (cell,)) for cell in self._strays.get(example, ())]
+        if self.instance.given is not None:
+            differing = np.flatnonzero(self._against_given(slice(example, example + 1)))
+            found += [Breach("given", (cell,)) for cell in differing.tolist()]
         for claim in self._claims:
             if self.broken[claim.rule, example]:
                 breaches = [b for part in claim.finest for b in self._at(claim, *part, example)]
