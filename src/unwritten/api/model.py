@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 from unwritten.api import checking
 from unwritten.api.checking import Check
 from unwritten.api.options import Reading, Sources, paths_in, require_whole, to_read_options
-from unwritten.api.planning import Names, laid_out, period_before, posed, the_one
+from unwritten.api.planning import Names, laid_out, period_before, posed, the_one, with_predecessor
 from unwritten.api.reading import notes_of
 from unwritten.api.results import Result
 from unwritten.api.sentences import Sentence, numbered, preferences_of, theory_in_words
@@ -99,7 +99,8 @@ class Model(Result):
 
         `relax` answers with what breaks least where no solution exists; `fresh` decides every
         cell anew; `minimize` and `maximize` name a variable; `after` is the period before, whose
-        runs and successions carry over. The time limit, in seconds, covers the whole call.
+        runs and successions carry over: by default the workbook's sheet that ends the day before.
+        The time limit, in seconds, covers the whole call.
 
         With `next`, `period` ("2027-04"), `people` or `teams`, the spreadsheet only lends its
         layout to a new schedule. `next` also carries runs over from it.
@@ -114,7 +115,10 @@ class Model(Result):
             made = laid_out(self.theory, source, to_read_options(reading), *asked)
             instance, before = made.instance, made.before
         else:
-            instance, before = self._one(source, reading), None
+            sheets = readers.read(source, to_read_options(reading), self.theory)
+            instance, before = (
+                with_predecessor(sheets) if after is None else (the_one(sheets), None)
+            )
             instance = instance if fresh else posed(self.theory, instance)
         if after is not None:
             before = period_before(self.theory, instance, after, reading)

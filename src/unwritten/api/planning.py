@@ -98,6 +98,18 @@ def the_one(instances: Sequence[Instance]) -> Instance:
     return (unfinished or instances)[0]
 
 
+def with_predecessor(instances: Sequence[Instance]) -> tuple[Instance, Instance | None]:
+    """The one instance to work on, and the sheet of its workbook that it follows on from."""
+    instance = the_one(instances)
+    if len(instances) == 1:
+        return instance, None
+    from unwritten.formats.sheets.periods import just_before
+
+    before = just_before(instance, instances)
+    note = f"It follows on from {before and before.source}. To plan it alone, name it with --sheet."
+    return replace(instance, notes=(*instance.notes, note)) if before else instance, before
+
+
 def posed(theory: Theory, instance: Instance) -> Instance:
     """An example with open cells is a puzzle: what it holds is given."""
     examples = instance.candidates
