@@ -104,6 +104,7 @@ def test_any_name_can_be_written(name):
         ("sum(x * sum(weight for i in day)) == 2", "takes 1 index", "weight"),
         ("x.sum() == 2", "Write sum", "x.sum()"),
         ("(y == 1) | (y == 2)", "Write and, or", "(y == 1) | (y == 2)"),
+        ('shift["E", 0] == "N"', "cannot name one nurse", '"E"'),
         ("y + 1", "Compare it", "y + 1"),
         ("y = 1", "Write ==", "="),
         ("__import__('os') == 1", "no function", "__import__('os')"),

@@ -188,12 +188,25 @@ class _Parser:
                 lengths: list[Node] = [Length(symbol.name, group)]
             else:
                 lengths = [Size(symbol.name, axis) for axis in range(rank)]
+            for subscript, axis in zip(subscripts, symbol.axes, strict=False):
+                self.refuse_member(subscript, symbol, axis)
             parse = self.fixed if symbol.kind == "groups" else self.term
             parts = [self.subscript(s, n, parse) for s, n in zip_longest(subscripts, lengths)]
         at = self.swept(syntax, parts)
         if symbol.kind == "groups":
             return Member(symbol.name, group, at[0])
         return (Var if symbol.kind == "variable" else Param)(symbol.name, at)
+
+    def refuse_member(self, syntax: ast.expr, symbol: Symbol, axis: str | None) -> None:
+        """A nurse called "E" must not be taken for the number of the shift E."""
+        text = isinstance(syntax, ast.Constant) and isinstance(syntax.value, str)
+        valued = {name for s in self.signature.symbols if s.labels for name in (s.name, s.noun)}
+        if text and symbol.kind == "variable" and axis and axis not in valued:
+            raise self.error(
+                syntax,
+                f"A rule cannot name one {axis}. Give a parameter, such as a column of a side "
+                "table, that sets it apart, and loop with a condition on that.",
+            )
 
     def subscript(
         self, syntax: ast.expr | None, length: Node, parse: Callable[[ast.expr], Node]
