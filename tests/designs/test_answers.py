@@ -18,9 +18,7 @@ def test_a_cell_that_stays_open_shows_no_value(strict, written):
     assert found[1]["bolts"] >= 6
     document = found.to_dict()
     assert document["solutions"][0]["bolts"] is None and document["scores"][0] is None
-    assert ["row", "2", "A", "?", "900", "?", "yes", "oak"] in map(
-        str.split, str(found).split("\n")
-    )
+    assert "row 2 A ? 900 ? yes oak" in " ".join(str(found).split())
     assert found.summary().count("row 2: left open") == 1
     assert found.to_frame(1)["bolts"].isna().tolist() == [True, False]
 

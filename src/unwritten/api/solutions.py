@@ -177,9 +177,7 @@ class Solutions(Result):
             return "\n".join([*self._changed(), *self._failures()])
         if self.repaired:
             return "\n".join(self._changed()) or "Nothing needed changing."
-        scores = (
-            [figure(verdict.score) for verdict in self.check] if self.theory.preferences else []
-        )
+        scores = [figure(v.score) for v in self.check] if self.theory.preferences else []
         scored = f", scoring {shortened(scores, 10)}" if scores else ""
         return f"Found {counted(len(self), 'solution')}{scored}."
 
