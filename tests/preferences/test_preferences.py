@@ -83,6 +83,12 @@ def test_solve_follows_the_preferences_at_a_larger_size(model):
     assert planted_cost((found[..., None] == CODES).argmax(axis=-1)) == 0
 
 
+def test_a_few_poor_rosters_among_the_good_bring_no_preferences_of_their_own(model):
+    good = np.concatenate([rosters(16, 3, 8), rosters(4, 0, 9)])
+    found = unwritten.learn(instance(good), worse=instance(rosters(20, 0, 1)))
+    assert {p.text for p in found.preferences} == {p.text for p in model.preferences}
+
+
 def test_an_open_cell_hides_only_its_own_places_from_the_score():
     variables = {"x": {"shape": [5], "min": 0, "max": 1}}
     draft = unwritten.instance(variables, candidates=[{"x": [1, 1, 1, None, 1]}])

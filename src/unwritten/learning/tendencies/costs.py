@@ -11,8 +11,27 @@ from msgspec.structs import replace
 
 from unwritten.data.arrays import Array
 from unwritten.language.build import ZERO, conjunction, minus, negation, plus
-from unwritten.language.nodes import Abs, Arithmetic, Const, Fold, Index, Logic, Node, Var
-from unwritten.language.trees import children, is_formula, substitute
+from unwritten.language.nodes import (
+    Abs,
+    Arithmetic,
+    Const,
+    Fold,
+    Index,
+    Logic,
+    Loop,
+    Node,
+    Size,
+    Var,
+)
+from unwritten.language.trees import (
+    children,
+    descendants,
+    free_indices,
+    is_fixed,
+    is_formula,
+    loops_of,
+    substitute,
+)
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.full import full_measures
 from unwritten.learning.rules.grammar.parts import Measure, guard_of
@@ -43,6 +62,10 @@ def countable_measures(survey: Survey) -> Iterator[Measure]:
     """The grammar's measures as amounts and as occasions. A rule becomes its breaches."""
     for measure in full_measures(survey, Additions()):
         match measure.term:
+            case term if survey.first.planned and _wraps_round(term):
+                pass  # The first day of a schedule does not follow its last.
+            case Fold("sum", Arithmetic("*", factor, _), loops) if _is_mere_scale(factor, loops):
+                pass
             case Fold("longest_run" | "shortest_run"):
                 yield from _runs(measure)
             case Var(name) if survey.first.named[name].labels:
@@ -63,6 +86,16 @@ def countable_measures(survey: Survey) -> Iterator[Measure]:
                     for target in survey.lookups(measure.slots):
                         gap = Abs(minus(term, target.node))
                         yield replace(measure, term=gap, cost=measure.cost + 3)
+
+
+def _wraps_round(term: Node) -> bool:
+    remainders = (n for n in descendants(term) if isinstance(n, Arithmetic) and n.operator == "%")
+    return any(isinstance(remainder.right, Size) for remainder in remainders)
+
+
+def _is_mere_scale(factor: Node, loops: tuple[Loop, ...]) -> bool:
+    """Whether a sum has one weight throughout, as a nurse's wage is on all of that nurse's days."""
+    return is_fixed(factor) and free_indices(factor).isdisjoint(loop.index for loop in loops)
 
 
 def _runs(measure: Measure) -> Iterator[Measure]:
@@ -98,7 +131,10 @@ def costs_of(measure: Measure, seen: Array, examples: int) -> Iterator[Cost]:
     if is_formula(term) or not measure.loops or _is_gap(term):
         return
     most, least = (replace(over(term), aggregate=end) for end in ("max", "min"))
-    if examples >= _ENOUGH_FOR_SPREAD:
+    # A spread is fairness among equals, which overlapping stretches of one line are not. Of two
+    # values, it says only whether the rarer one occurs.
+    slides = any(free_indices(loop.start) for loop in loops_of(term))
+    if examples >= _ENOUGH_FOR_SPREAD and not slides and len(np.unique(seen)) > 2:
         yield Cost(minus(most, least), bits + 2, partial(np.ptp, axis=0), True)
     for level in np.unique(np.quantile(seen, _LEVELS, method="nearest")).tolist():
         target = Const(float(f"{level:.3g}") if isinstance(level, float) else level)

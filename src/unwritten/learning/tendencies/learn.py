@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import comb, log2
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from unwritten.data.arrays import Array
 from unwritten.data.instance import Instance
-from unwritten.learning.preferences.ranking import rank
+from unwritten.learning.preferences.ranking import best_threshold, rank
 from unwritten.learning.tendencies.leanings import Leanings
 from unwritten.learning.tendencies.table import Table, tabulate
 from unwritten.theory import Preference, Theory
@@ -70,9 +72,11 @@ def _contrasts(table: Table, leanings: Leanings, chosen: tuple[int, ...]) -> Arr
     gaps, totals = good.weights - worse.weights, _separation(table)[list(chosen)]
     differs = np.maximum(np.abs(gaps) / np.sqrt(good.variances + worse.variances), np.abs(totals))
     sought = good.weights * np.sign(gaps) > _CLEAR * np.sqrt(good.variances)
-    # What the good examples are indifferent to has only the totals to speak for it.
-    clear = (sought & (differs > _LIKELY)) | _stands_out(table)[list(chosen)]
-    weights[list(chosen)] = gaps * (clear & (gaps * totals > 0))
+    borne_out, plain = gaps * totals > 0, _stands_out(table)[list(chosen)]
+    clear = borne_out & sought & (plain | (differs > _LIKELY))
+    # What the good examples are indifferent to may be a quirk of whoever made the worse. Beside
+    # what they seek, it has to earn its place in the ranking LP.
+    weights[list(chosen)] = gaps * (clear if clear.any() else borne_out & plain)
     return weights
 
 
@@ -95,14 +99,31 @@ def _stands_out(table: Table) -> Array:
 
 
 def _ranked(table: Table, contrasts: Array) -> Array:
-    """The ranking LP has the last word on whole schedules.
+    """The ranking LP has the last word on whole schedules, and may buy any cost that stands out.
 
-    The contrasts go in as one nearly free feature, since an L1 norm alone would keep just one of
-    several costs that each part the examples. Any cost that differs clearly can be bought as well.
+    It will buy many to explain a few poor schedules among the good. So what it buys is taken away
+    again, the least useful first, and the weights that state the labels most briefly are kept.
     """
+    fits = [_weighed(table, contrasts, np.flatnonzero(_stands_out(table)))]
+    while len(bought := fits[-1].bought) > (0 if contrasts.any() else 1):
+        fewer = (_weighed(table, contrasts, np.delete(bought, k)) for k in range(len(bought)))
+        fits.append(min(fewer, key=lambda fit: fit.bits))
+    return min(fits, key=lambda fit: fit.bits).weights
+
+
+class _Weighing(NamedTuple):
+    weights: Array
+    bought: Array
+    """The costs that the LP added to the contrasts."""
+    bits: float
+    """What it takes to state those costs, and which examples are still on the wrong side."""
+
+
+def _weighed(table: Table, contrasts: Array, offered: Array) -> _Weighing:
+    """The contrasts go in as one nearly free feature, since an L1 norm alone would keep just one
+    of several costs that each part the examples."""
     good, worse = (side.levels for side in table.sides)
     lengths = np.array([cost.bits for cost in table.costs])
-    offered = np.flatnonzero(_stands_out(table))
     features = np.zeros((len(lengths), 1 + len(offered)))
     features[:, 0], features[offered, 1 + np.arange(len(offered))] = contrasts, 1
     spread = (np.vstack([good, worse]) @ features).std(axis=0)
@@ -110,5 +131,10 @@ def _ranked(table: Table, contrasts: Array) -> Array:
     prices = np.array([0.01, *lengths[offered] / _BITS_A_SHORTFALL])
     found = rank(good @ features, worse @ features, costs=prices).weights
     # Back on the scale of log odds, which the tendencies share.
-    scale = spread[0] / found[0] if found[0] > 0 else 1
-    return np.asarray(features @ found * scale)
+    weights = features @ found * (spread[0] / found[0] if found[0] > 0 else 1)
+    ours, theirs = good @ weights, worse @ weights
+    threshold = best_threshold(ours, theirs)
+    wrong = int((ours < threshold).sum() + (theirs > threshold).sum())
+    bought = offered[found[1:] != 0]
+    labels = log2(comb(len(good) + len(worse), wrong))
+    return _Weighing(weights, bought, labels + float((lengths[bought] + _MARGIN).sum()))
