@@ -18,9 +18,8 @@ def is_possible(trial: Trial) -> bool:
     return any(map(_is_stuck, trial.walks))
 
 
-def is_blind(trial: Trial) -> bool:
-    """Whether no chain gets anywhere, on instances that are too large to ask the solver about."""
-    return all(walk.stuck and not _is_stuck(walk) for walk in trial.walks)
+def is_out_of_reach(trial: Trial) -> bool:
+    return all(walk.sample.instance.size > _MOST_CELLS and not walk.by_line for walk in trial.walks)
 
 
 def is_needed(trial: Trial) -> bool:

@@ -56,6 +56,8 @@ class Editor:
         if len(axes) > 1:
             yield Edit(self.swap_any)
         binary = self.variable.high - self.variable.low == 1 and not self.variable.real
+        if binary and self.variable.low == 0 and self.examples.mean() < 0.1:
+            yield from (Edit(partial(self.slide, axis)) for axis in axes)
         if axes and not self.variable.real:
             yield Edit(partial(self.relabel, everything), wide=True)
             for line in lines if len(axes) > 1 and not binary else ():
@@ -154,6 +156,16 @@ class Editor:
         a, b = self._below(len(flat), 2, len(chains))
         flat[a, chains], flat[b, chains] = flat[b, chains], flat[a, chains]
         return flat.reshape(tensor.shape)
+
+    def slide(self, axis: int, tensor: Array) -> Array:
+        """One of the few ones moves along an axis. A blind swap would seldom touch any."""
+        ones, moved = np.flatnonzero(tensor), tensor.copy()
+        drawn = ones[self._below(len(ones), 3 * tensor.shape[-1])] if len(ones) else ones
+        one_each = drawn[np.unique(drawn % tensor.shape[-1], return_index=True)[1]]
+        here = np.unravel_index(one_each, tensor.shape)
+        there = (*here[:axis], self._below(self.shape[axis], len(one_each)), *here[axis + 1 :])
+        moved[here], moved[there] = tensor[there], tensor[here]
+        return moved
 
     def rename(self, one: int, other: int, tensor: Array) -> Array:
         """Two members change places, on both axes that run over them."""

@@ -218,7 +218,10 @@ class Selection:
         patterns = {rule for rule in self.kept if isinstance(rule.measure.term, Logic)}
         # Patterns of different codes cannot imply one another, and each test takes a walk.
         tested = self.kept.keys() - (patterns if len(patterns) > _MOST_PATTERNS else ())
-        for rule in sorted((r for r in self.kept if r in tested), key=lambda rule: -rule.length):
+        # With no solver to fall back on, a strong rule must not be tested beside its own
+        # consequences, which would hold the chains in. Those are cheaper, and so go first.
+        sign = 1 if consulting.is_out_of_reach(self.trial) else -1
+        for rule in sorted((r for r in self.kept if r in tested), key=lambda r: sign * r.length):
             self.progress(f"{len(self.kept)} rules so far; testing each against the others")
             trial = self.trial.under([other for other in self.trial.rules if other is not rule])
             supposed = {w.candidate for w in self.near_misses if rule.measure.cost <= PLAIN}
@@ -264,11 +267,11 @@ class Selection:
             weighed = max(weighed, consulting.with_solver_foils(trial).weigh(rule), key=_gain)
             if not weighed.pays and _is_sure(self.kept[rule]):
                 weighed = consulting.with_solver_foils(trial, Not(rule.formula)).weigh(rule)
-        elif not weighed.pays and consulting.is_blind(trial) and _is_sure(self.kept[rule]):
+        elif not weighed.pays and consulting.is_out_of_reach(trial) and _is_sure(self.kept[rule]):
             # Only the rules that leave the chains room to move can show that it is needless.
             loose = trial.under([r for r in trial.rules if r.measure.cost <= _LEAVES_ROOM])
             loose.walk_on(self._short)
-            weighed = self.kept[rule] if loose.weigh(rule).pays else weighed
+            weighed = self.kept[rule] if loose.weigh(rule).chance else weighed
         return self._better(weighed, trial) or (weighed if weighed.pays else None)
 
     def _better(self, weighed: Weighed, trial: Trial) -> Weighed | None:

@@ -26,6 +26,8 @@ _PRIOR = 3.0
 """The bits in favour of a column being a limit on something."""
 
 _FOR_A_WORD = 3.0
+_FOR_EACH_PART = 4.0
+"""The extreme of many weeks or windows lands on a small number more easily than one total does."""
 
 
 class Limit(NamedTuple):
@@ -75,7 +77,8 @@ def _limits_on(bounds: Bounds, measure: Measure) -> Iterator[Limit]:
             bits["=="] = max(bits.values()) + 0.5
         for side, saved in bits.items():
             named = _FOR_A_WORD * agreement(entry.name, measure.term, side)
-            yield Limit(entry.name, measure, side, _PRIOR + saved + named - 1.5 * measure.cost)
+            price = 1.5 * measure.cost + _FOR_EACH_PART * (len(measure.loops) > len(entry.at))
+            yield Limit(entry.name, measure, side, _PRIOR + saved + named - price)
 
 
 def _by_entry(reading: Reading, entry: Param) -> tuple[Array, Array, Array]:
