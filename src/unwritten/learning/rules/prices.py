@@ -14,7 +14,7 @@ from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.evidence import crowding
 from unwritten.learning.rules.grammar.partitions import WEEK
 from unwritten.learning.rules.grammar.parts import Measure
-from unwritten.learning.rules.grammar.planners import is_longest_stretch_of_work
+from unwritten.learning.rules.grammar.planners import has_a_usual_limit
 
 _OTHER_SIDE = 0.5
 _ELSEWHERE = 2.5
@@ -66,7 +66,7 @@ class Prices:
     def is_expected(self, measure: Measure, bound: Node | None = ONE) -> bool:
         first = measure.cost <= _SHORT and measure not in self._measures
         usual = isinstance(bound, Const) and bound.value <= WEEK
-        return first and usual and is_longest_stretch_of_work(self._survey, measure)
+        return first and usual and has_a_usual_limit(self._survey, measure)
 
     def least(self, measure: Measure, hinted: bool) -> float:
         """What no rule on the measure can be cheaper than."""

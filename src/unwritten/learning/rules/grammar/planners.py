@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from unwritten.language.build import negation
-from unwritten.language.nodes import Fold, Var
+from unwritten.language.nodes import Arithmetic, Fold, Var
 from unwritten.language.trees import descendants, is_formula
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.grammar.survey import Dim, Survey
@@ -22,6 +22,7 @@ _ALL_SHIFTS = 2.5
 _OF_PAIRS = 5.0
 """Planners count duties. They seldom count pairs of days or of people."""
 
+_EITHER_WAY = 2.5
 _DEAREST = 11.0
 
 
@@ -60,16 +61,27 @@ def _of_duties(survey: Survey, timeline: Dim, measures: Iterable[Measure]) -> It
 def _allowing_byes(timeline: Dim, measure: Measure) -> Measure:
     """Where there are as many rounds as it takes, nothing has to happen in any one of them."""
     in_a_round = any(loop.index == timeline.index for loop in measure.loops)
-    if in_a_round and measure.relations and not is_formula(measure.term):
-        return replace(measure, relations=("<=",))
-    return measure
+    if not in_a_round or not measure.relations or is_formula(measure.term):
+        return measure
+    match measure.term:
+        case Fold("sum", Arithmetic("+", Var(), Var()), (_,), None) if (
+            timeline.loop in measure.loops
+        ):
+            # That a team plays comes before whether it is the host.
+            measure = replace(measure, cost=measure.cost - _EITHER_WAY)
+    return replace(measure, relations=("<=",))
 
 
-def is_longest_stretch_of_work(survey: Survey, measure: Measure) -> bool:
-    """Every workplace has a limit on this. Only its value is to be found."""
+def has_a_usual_limit(survey: Survey, measure: Measure) -> bool:
+    """Every workplace has a limit on days running, and every league on home or away matches.
+
+    Only its value is to be found.
+    """
     variable = survey.variables[0]
     rest = at_rest(variable, itself(survey, variable).term)
     match measure.term:
         case Fold("longest_run", flag) if survey.timeline and rest is not None:
             return flag == negation(rest)
+        case Fold("longest_run", Fold("any")):
+            return survey.timeline is not None
     return False

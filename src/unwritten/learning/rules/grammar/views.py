@@ -244,8 +244,7 @@ def with_transpose(survey: Survey, view: View) -> Iterator[View]:
         image = transposed(view.term, one, other)
         yield replace(view, term=Compare("==", view.term, image), kind="flag", cost=4)
         if view.kind != "key":
-            # Between people, that two meet comes before which of them is the host.
-            cost = 5 if view.kind != "flag" else 2 if one.ordered else -0.5
+            cost = 2 if view.kind == "flag" else 5
             yield replace(view, term=plus(view.term, image), kind="amount", cost=cost)
         for dim in (dim for dim in view.dims if dim.ordered and dim not in (one, other)):
             half = Arithmetic("//", dim.size, Const(2))
