@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from msgspec import structs
 
+import unwritten
 from tests.corpus import INSTANCE, SENTENCES, random_examples
 from tests.export.tools import TOOLS, by_cpmpy, by_minizinc, by_z3, by_z3_command, needs_minizinc
 from tests.grammar_rules import INSTANCES, drawn, rules_on
@@ -343,3 +344,9 @@ def test_gecode_finds_a_blend_of_many_ingredients(batches, tmp_path):
     )
     (found,) = by_minizinc(theory, instance, tmp_path, every=False, seconds=20)
     assert Verdicts(theory, instance, Examples(np.array([found]).T)).valid.all()
+
+
+def test_a_puzzle_keeps_its_clues_as_it_does_for_solve():
+    variables = {"x": {"shape": [3], "min": 1, "max": 3}}
+    puzzle = unwritten.instance(variables, candidates=[{"x": [None, 3, None]}])
+    assert "x = [_, 3, _];" in unwritten.Model.blank(puzzle).export("dzn", puzzle)

@@ -236,7 +236,8 @@ class Model(Result):
         """The text of a model that stands without this package. The last two need an instance."""
         from unwritten.export import export
 
-        return export(self.theory, to, None if instance is None else self._one(instance, reading))
+        one = None if instance is None else posed(self.theory, self._one(instance, reading))
+        return export(self.theory, to, one)
 
     def edit(
         self,
