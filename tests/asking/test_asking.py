@@ -8,6 +8,7 @@ from itertools import permutations, product
 
 import numpy as np
 import pytest
+from msgspec import structs
 from msgspec.structs import replace
 
 import unwritten
@@ -110,9 +111,10 @@ def test_ctrl_c_returns_the_answers_so_far(tmp_path):
     assert unwritten.load(tmp_path / "model.json") == after
 
 
-def test_a_word_is_no_answer():
+@pytest.mark.parametrize("answer", ["no", [False], (False, "too long")])
+def test_a_word_or_a_list_is_no_answer(answer):
     with pytest.raises(TypeError, match="True, False or None"):
-        model_of(grid(EXAMPLE), [COLUMNS], [ROWS.format(2)]).ask(grid(EXAMPLE), lambda q: "no")
+        model_of(grid(EXAMPLE), [COLUMNS], [ROWS.format(2)]).ask(grid(EXAMPLE), lambda q: answer)
 
 
 class Typist(io.StringIO):
@@ -159,3 +161,16 @@ def test_questions_on_real_values_are_as_round_as_the_examples():
     for question in asked:
         assert question["x"].tolist() == question["x"].round(3).tolist()
         assert not re.search(r"x\[[^]]*\] [=!]= x|alldifferent", question.rule.text)
+
+
+def test_a_question_on_a_roster_has_its_dates_and_leaves_leave_alone(tmp_path):
+    path = tmp_path / "week.csv"
+    path.write_text("name,2027-02-05,2027-02-06,2027-02-07\nAnn,E,AL,E\nBo,,E,\nCy,,,\n")
+    blank = unwritten.Model.blank(path, inputs="AL")
+    cover = blank.add('all(count(shift[p, d] == "E" for p in person) == 1 for d in day)').theory
+    doubtful = structs.replace(cover, rules=(Rule(cover.rules[0].formula),))
+    asked = []
+    unwritten.Model(doubtful).ask(path, asked.append, most=4, inputs="AL")
+    assert re.search(r"Fr +Sa +Su\n +5 +6 +7\n", str(asked[0]))
+    assert "Is this acceptable? This breaks a doubtful rule" in asked[0]._repr_html_()
+    assert all(np.argwhere(q["shift"] == "AL").tolist() == [[0, 1]] for q in asked)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -89,16 +89,18 @@ class Question(Result, Mapping[str, Array]):
     def _shown(self, values: Array, cell: int) -> str | int | float:
         return shown_value(self._instance.position(cell)[0], values[cell])
 
+    @property
+    def _doubt(self) -> str:
+        what = "a doubtful rule, and no other" if self.rule.number else "what may be a missing rule"
+        return f"This breaks {what}: {self.rule.english}"
+
     def __str__(self) -> str:
         instance, (values, base) = self._instance, (self._probe.values, self._probe.base)
-        doubt = (
-            "a doubtful rule, and no other" if self.rule.number else "what may be a missing rule"
-        )
         places = [violation.where(6) for violation in self._check.violations]
         parts = [
             f"Question {self.number}",
             drawn(instance, values, marked=self._marked),
-            under(f"This breaks {doubt}: {self.rule.english}", [shortened(places, 3, "\n")]),
+            under(self._doubt, [shortened(places, 3, "\n")]),
         ]
         changed = np.flatnonzero(values != base).tolist()
         if len(changed) > _MOST_CHANGES:
@@ -121,7 +123,10 @@ class Question(Result, Mapping[str, Array]):
         }
 
     def _repr_html_(self) -> str:
-        return self._check._repr_html_()
+        from unwritten.report import fragment
+
+        verdicts = [batch.verdicts for batch in self._check.batches]
+        return fragment(self._check.theory, verdicts, f"Is this acceptable? {self._doubt}")
 
 
 class Interview:
@@ -151,7 +156,8 @@ class Interview:
                 return
             number += 1
             answer = oracle(Question(number, self.model.theory, self._inquiry.instance, probe))
-            if isinstance(answer, str | np.ndarray):
+            # "no" and [False] are true to Python, and would drop a rule.
+            if isinstance(answer, Iterable) and not isinstance(answer, Check):
                 raise TypeError(f"The oracle must return True, False or None, not {answer!r:.40}.")
             if answer is None:
                 self._inquiry.skip(probe)

@@ -35,6 +35,15 @@ def tabulated(origin: RecordsOrigin, answers: Examples) -> str:
     return aligned([["", *map(layout.name, layout.columns)], *lines])
 
 
+def _dates(days: Sequence[str]) -> list[list[str]]:
+    """Headings as narrow as the cells, `Mo` above `4`, so that a reader can find a marked day."""
+    words = [day.split()[:2] for day in days]
+    if not words or not all(len(w) == 2 and w[0].isalpha() and len(w[1]) <= 2 for w in words):
+        return []
+    lines = [["", *(w[0][:2] for w in words)], ["", *(w[1] for w in words)]]
+    return [line for line in lines if len(set(line[1:])) > 1]
+
+
 def drawn(
     instance: Instance,
     column: Any,
@@ -66,7 +75,8 @@ def drawn(
             rows, columns = most or (None, None)
             grid = texts.reshape(-1, texts.shape[-1])[:rows, :columns].tolist()
             names = members[0] if texts.ndim == 2 and members[0] else [""] * len(grid)
-            table = aligned([[title, *row] for title, row in zip(names, grid, strict=False)], " ")
+            body = [[title, *row] for title, row in zip(names, grid, strict=False)]
+            table = aligned([*(_dates(members[-1] or ()) if marked else ()), *body], " ")
             cut = ", top left" if len(grid) * len(grid[0]) < texts.size else ""
             blocks.append(under(f"{name}{cut} =", [table]))
     return "\n".join(blocks)

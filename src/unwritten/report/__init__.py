@@ -43,16 +43,22 @@ def page(theory: Theory, batches: Sequence[Verdicts], title: str) -> str:
     )
 
 
-def fragment(theory: Theory, batches: Sequence[Verdicts]) -> str:
+def fragment(theory: Theory, batches: Sequence[Verdicts], opening: str | None = None) -> str:
     """The same pieces for a notebook. Styles and script touch nothing outside them."""
-    return str(_report(theory, batches, None, _NOTEBOOK_TILES))
+    return str(_report(theory, batches, None, _NOTEBOOK_TILES, opening))
 
 
 def _asset(name: str) -> Html:
     return Html(files(__name__).joinpath(name).read_text(encoding="utf-8"))
 
 
-def _report(theory: Theory, batches: Sequence[Verdicts], title: str | None, tiles: int) -> Html:
+def _report(
+    theory: Theory,
+    batches: Sequence[Verdicts],
+    title: str | None,
+    tiles: int,
+    opening: str | None = None,
+) -> Html:
     records = theory.reading.get("layout") == "records"
     # Non-solutions are meant to break rules, and would drown what the solutions show.
     meant = [b for b in batches if records or b.examples is not b.instance.non_solutions] or batches
@@ -68,7 +74,7 @@ def _report(theory: Theory, batches: Sequence[Verdicts], title: str | None, tile
         hidden = more(sum(len(batch.valid) for batch in batches) - len(panels), "examples")
     flawed_first = sorted(meant, key=lambda batch: bool(batch.valid.all()))
     measured = [(batch, roots[batch.instance]) for batch in flawed_first[:_MOST_BATCHES]]
-    summary = [headline(theory), *([] if records else _tally(batches, meant))]
+    summary = [opening or headline(theory), *([] if records else _tally(batches, meant))]
     header = tag("header", title and tag("h1", title), tag("p", " ".join(summary)))
     stage = (_tabs(panels), [p.markup(hidden=k > 0) for k, p in enumerate(panels)], hidden)
     columns = tag(

@@ -39,7 +39,7 @@ class Example:
         if self.open[cell]:
             return self.strays.get(cell, "?"), "open"
         if cell in self.instance.stand_ins:
-            return self.instance.stand_ins[cell], "off"
+            return self.instance.stand_ins[cell], "off leave"
         value = self.values[cell].item()
         if variable.labels:
             text = variable.labels[int(value)]

@@ -58,8 +58,8 @@ def changes_to(instance: Instance, example: int, draft: Draft, answer: Array) ->
 
 
 def entered(instance: Instance, draft: Draft) -> Array:
-    """Which cells hold an input code."""
-    marked = np.zeros(instance.size, bool)
+    """Which cells hold an input code. The draft may have a column for each of several."""
+    marked = np.zeros(draft.values.shape, bool)
     for variable in instance.variables:
         codes = [k for k, label in enumerate(variable.labels or ()) if label in variable.inputs]
         cells = instance.cells_of(variable.name).ravel()

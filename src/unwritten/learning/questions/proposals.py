@@ -14,7 +14,7 @@ from unwritten.language.nodes import Node
 from unwritten.learning.breaches import Breaches
 from unwritten.learning.rules.edits import Editor
 from unwritten.learning.rules.rounding import rounding_in
-from unwritten.solving.drafts import Draft, choices, keeping
+from unwritten.solving.drafts import Draft, choices, entered, keeping
 from unwritten.solving.sat.flat import Constraint
 from unwritten.solving.sat.formulation import Answer, Formulation
 from unwritten.solving.sat.search import Searcher
@@ -77,12 +77,8 @@ class Proposals:
     def _allowed(self, proposed: Array, before: Array) -> Array:
         low, high = self.instance.domains
         wrong = ~self.frame.open[:, None] | (proposed < low[:, None]) | (proposed > high[:, None])
-        for variable in self.instance.variables:
-            codes = [k for k, text in enumerate(variable.labels or ()) if text in variable.inputs]
-            cells = self.instance.cells_of(variable.name).ravel()
-            if codes:
-                wrong[cells] |= np.isin(proposed[cells], codes)
         changed = proposed != before
+        wrong |= entered(self.instance, Draft(proposed, ~changed))
         return np.asarray(changed.any(axis=0) & ~(changed & wrong).any(axis=0))
 
     def solved(self, formulas: Sequence[Node], near: Array | None, effort: float) -> Answer:

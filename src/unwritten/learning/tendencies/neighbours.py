@@ -67,10 +67,8 @@ def _fixed(instance: Instance) -> Array:
     """The cells of each example that nobody chose: given, entered beforehand, or left open."""
     examples = instance.solutions
     unknown = np.zeros(examples.values.shape, bool) if examples.open is None else examples.open
-    inputs = [
-        entered(instance, Draft(*pair)) for pair in zip(examples.values.T, unknown.T, strict=True)
-    ]
-    return np.asarray(unknown | np.array(inputs).T | ~given_of(instance).open[:, None])
+    inputs = entered(instance, Draft(examples.values, unknown))
+    return np.asarray(unknown | inputs | ~given_of(instance).open[:, None])
 
 
 def _edits(variable: Variable, rng: np.random.Generator) -> Iterator[Callable[[Array], Array]]:
