@@ -22,9 +22,11 @@ from unwritten.learning.rules.habits import habits
 from unwritten.learning.rules.naming import alternatives
 from unwritten.learning.rules.options import RuleOptions
 from unwritten.learning.rules.pooling import signature_of
+from unwritten.learning.rules.retesting import retest
 from unwritten.learning.rules.rounding import with_rounding
 from unwritten.learning.rules.sample import Lines, Sample, lines_of
 from unwritten.learning.rules.selection import Selection
+from unwritten.learning.rules.supplied import close_other_sides, explain_columns
 from unwritten.learning.rules.tidy import merged, tidied
 from unwritten.learning.rules.tolerance import Tolerance, always_holds, exceptions_in_all
 from unwritten.learning.rules.trial import Trial, Weighed
@@ -34,6 +36,7 @@ from unwritten.theory import Evidence, Rule, Theory
 _ENOUGH_WEIGHT = 100
 """Foils are drawn for three instances, and for more until their examples are worth this many."""
 
+_ROUNDS = 3
 _MOST_RUNNERS_UP, _MOST_NEAR_MISSES = 12, 3
 
 
@@ -81,7 +84,13 @@ class Search:
 
     def theory(self) -> Theory:
         selection = self.selection
-        selection.choose(self.measures)
+        explained = explain_columns(selection, self.measures)
+        selection.pick_plain(self.measures)
+        for _ in range(_ROUNDS):
+            selection.pick(self.measures)
+            if not retest(selection, explained.rules):
+                break
+        close_other_sides(selection, explained)
         shares = [
             rule for rule in selection.kept if share_of_cover(self.survey, rule, [*selection.kept])
         ]
@@ -92,10 +101,8 @@ class Search:
             if d.rule.formula not in self.earlier.dropped
         )
         rules += self._overshadowed({rule.formula for rule in merged(rules)})
-        trial = selection.trial.under(
-            [rule for rule in selection.trial.rules if rule not in shares]
-        )
-        usual = habits(trial, self.measures, selection.possible_limits)
+        trial = selection.without(*shares)
+        usual = habits(trial, self.measures, explained.possible)
         usual = [habit for habit in usual if habit.formula not in self.earlier.dropped]
         signature = with_rounding(
             self.signature, self.bounds.rounding, selection.kept, self.earlier.signature
@@ -114,8 +121,7 @@ class Search:
         """Rules learned before that still hold, and seemed needless only beside a dropped one."""
         if not self.dropped:
             return []
-        trial = self.selection.trial
-        trial = trial.under([rule for rule in trial.rules if rule not in self.dropped])
+        trial = self.selection.without(*self.dropped)
         trial.walk_on(100)
         return [
             rule

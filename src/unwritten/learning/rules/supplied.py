@@ -1,56 +1,70 @@
-"""What each column of a side table is a limit on.
-
-A planner who supplies a number for each person has a reason, and one roster says too little
-against foils to find it. So the column itself is taken as data: the right measure is the one from
-which its entries are easiest to predict.
-"""
+"""Give the numbers that the user supplied a rule each. Nobody supplies one without a reason."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from math import log2
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from unwritten.data.arrays import Array
-from unwritten.language.nodes import Param, Relation
-from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate
+from unwritten.learning.rules.columns import limits
 from unwritten.learning.rules.grammar.parts import Measure
-from unwritten.learning.rules.naming import agreement
-from unwritten.learning.rules.sample import Reading
+from unwritten.learning.rules.naming import named_well
+from unwritten.learning.rules.selection import BASIC, Selection
 
-_DEAREST = 7.5
-_PRIOR = 3.0
-"""The bits in favour of a column being a limit on something."""
-
-_FOR_A_WORD = 3.0
-_FOR_EACH_PART = 4.0
-"""The extreme of many weeks or windows lands on a small number more easily than one total does."""
+_SIDES = {"<=", ">="}
 
 
-class Limit(NamedTuple):
-    """A column as one side of a measure."""
-
-    column: str
-    measure: Measure
-    relation: Relation
-    gain: float
+class Explained(NamedTuple):
+    rules: dict[Candidate, float]
+    """With the bits that each saves in stating its column."""
+    possible: list[Candidate]
+    """For the other columns, the likeliest meaning."""
 
 
-def limits(bounds: Bounds, measures: Sequence[Measure]) -> list[Limit]:
-    """Every way in which a column of a side table could be a limit, the likeliest first."""
-    found = [
-        limit
-        for measure in (measures if bounds.survey.first.planned else ())
-        if measure.relations and measure.cost <= _DEAREST
-        for limit in _limits_on(bounds, measure)
-    ]
-    return sorted(found, key=lambda limit: -limit.gain)
+def explain_columns(selection: Selection, measures: Sequence[Measure]) -> Explained:
+    """Each column of a side table limits one thing, and each thing has one limit a side."""
+    unruled, taken, explained = selection.trial, set[object](), Explained({}, [])
+    for column, measure, relation, gain in limits(unruled.bounds, measures):
+        sides = {(measure, side) for side in _SIDES if relation in (side, "==")}
+        if column in taken or column not in selection.trial.prices.unused or sides & taken:
+            continue
+        offered = unruled.bounds.candidates(measure)
+        rule = next((c for c in offered if (c.given, c.relation) == (column, relation)), None)
+        if rule and selection.admits(weighed := selection.trial.weigh(rule)):
+            taken |= {column, *sides}
+            if gain > 0 and (named_well(rule) > 0 or unruled.weigh(rule).chance >= 1):
+                explained.rules[rule] = gain
+                selection.keep(weighed)
+            else:
+                explained.possible.append(rule)
+    return explained
 
 
-def is_within_reach(candidate: Candidate) -> bool:
+def close_other_sides(selection: Selection, explained: Explained) -> None:
+    """A number with no better use belongs on the open side of a rule that it fits."""
+    feeble = {
+        rule.given: rule
+        for rule, weighed in selection.kept.items()
+        if rule.given and rule not in explained.rules
+        if rule.measure.cost > BASIC and weighed.bits < rule.length
+    }
+    for rule in [rule for rule in selection.kept if rule not in feeble.values()]:
+        trial = selection.trial
+        bounded = {other.relation for other in selection.kept if other.measure == rule.measure}
+        for other in trial.bounds.candidates(rule.measure) if bounded < _SIDES else ():
+            free = other.given in feeble or other.given in trial.prices.unused
+            fits = free and other.relation in _SIDES - bounded and _is_within_reach(other)
+            if fits and selection.admits(weighed := trial.weigh(other)):
+                if other.given in feeble:
+                    selection.drop(feeble.pop(other.given))
+                selection.keep(replace(weighed, price=min(weighed.price, weighed.bits)))
+                break
+
+
+def _is_within_reach(candidate: Candidate) -> bool:
     """Whether the bound can be broken at all, and the examples come near it."""
     sign, near = (1 if candidate.relation == "<=" else -1), False
     for reading, limit in zip(candidate.readings, candidate.limits, strict=True):
@@ -58,57 +72,3 @@ def is_within_reach(candidate: Candidate) -> bool:
             gap = (sign * np.subtract(limit, reading.values, dtype=float)).min()
             near |= gap <= max(1, np.ptp(reading.values.astype(float)) / 2)
     return near
-
-
-def _limits_on(bounds: Bounds, measure: Measure) -> Iterator[Limit]:
-    entries = [base.node for base in bounds.bases(measure) if isinstance(base.node, Param)]
-    readings = bounds.readings(measure) if entries else None
-    live = [reading for reading in readings or () if reading.places]
-    spare = sum(bounds.tolerance.spare(r) for r in live) if bounds.tolerance.budget else 0
-    for entry in entries if live else ():
-        column, *ends = map(np.concatenate, zip(*(_by_entry(r, entry) for r in live), strict=True))
-        bits: dict[Relation, float] = {}
-        for relation, end, sign in ((">=", 0, -1), ("<=", 1, 1)):
-            wrong = np.count_nonzero(sign * ends[end] > sign * column + 1e-9)
-            if relation in measure.relations and wrong <= min(spare, len(column) // 4):
-                ceiling = max(sign * reading.span[end] for reading in live)
-                bits[relation] = _predicted(sign * column, sign * ends[end], ceiling) - 3 * wrong
-        if len(bits) == 2:
-            bits["=="] = max(bits.values()) + 0.5
-        for side, saved in bits.items():
-            named = _FOR_A_WORD * agreement(entry.name, measure.term, side)
-            price = 1.5 * measure.cost + _FOR_EACH_PART * (len(measure.loops) > len(entry.at))
-            yield Limit(entry.name, measure, side, _PRIOR + saved + named - price)
-
-
-def _by_entry(reading: Reading, entry: Param) -> tuple[Array, Array, Array]:
-    """Each entry of the column, and the lowest and highest value that the measure has under it."""
-    scope, values = reading.scope, reading.values
-    used, which = np.unique(scope.flat_index(entry.name, entry.at), return_inverse=True)
-    low, high = np.full(len(used), np.inf), np.full(len(used), -np.inf)
-    np.minimum.at(low, which, values.min(axis=1))
-    np.maximum.at(high, which, values.max(axis=1))
-    return scope.parameter(entry.name).values.ravel()[used].astype(float), low, high
-
-
-def _predicted(column: Array, tops: Array, ceiling: float) -> float:
-    """The bits saved in stating a column of upper limits, once the highest values are known."""
-    tops = np.minimum(tops, column)
-    # Who has which limit: only the entries that are high enough are left to choose from.
-    too_low = np.searchsorted(np.sort(column), np.sort(tops) - 1e-9)
-    left = np.arange(1, len(column) + 1)
-    bits = float(-np.log2(1 - too_low / left).sum())
-    # What the limits are: each lies at the highest value under it, or a few steps beyond.
-    whole = (tops % 1 == 0).all()
-    step = max(1, np.gcd.reduce(tops.astype(np.int64))) if whole else np.ptp(tops) / 50 + 1e-9
-    step = min(step, max(whole, np.abs(column).max() / 16, 1e-9))
-    steps = np.floor((column - tops) / step)
-    for limit in np.unique(column):
-        if limit >= ceiling:
-            bits += 1 if limit == ceiling else -1
-        else:
-            gap = steps[column == limit].min()
-            bits += max(-1, log2((abs(limit) / step + 2) / (gap + 1)) - 1)
-    # A wall has many standing at it. Limits of nothing at all were counted above.
-    standing = np.count_nonzero((steps == 0) & (column != 0) & (column < ceiling))
-    return bits + 2 * log2(max(1, int(standing)))

@@ -65,6 +65,8 @@ class Walk:
         self.steps = 0
         """How far the chains have come since a rule last sent them back."""
         self._tried, self._taken = np.zeros((2, len(self.moves)))
+        self._hope = np.zeros(len(self.moves))
+        """How well each move did under earlier rules. One failure now should not rule it out."""
         self._ties: list[tuple[Array, Array]] = []
         self._columns: dict[Candidate, Array] = {}
         self._weighed: tuple[Batch | None, float] = None, sample.weight
@@ -94,6 +96,7 @@ class Walk:
                 known[rule] = Test(rule, broken if broken.any() else None)
             walk.tests.append(known[rule])
         walk._tried, walk._taken = np.zeros((2, len(self.moves)))
+        walk._hope = (self._taken + self._hope) / (self._tried + 1)
         if len(known) > len(self.tests):
             alone = np.arange(self._line_count) if self.by_line else None
             walk.foils = Batch(walk._accepted(walk.starts, values, alone)[0])
@@ -132,7 +135,7 @@ class Walk:
             if len(order):
                 order = self.rng.permutation(order)
             else:
-                rates = np.sqrt(self._taken / self._tried)
+                rates = np.sqrt((self._taken + self._hope / 8) / self._tried)
                 odds = 0.04 + rates * [
                     move.keenness * (0.25 if move.wide else 1) for move in self.moves
                 ]
