@@ -85,7 +85,7 @@ class Prices:
         if candidate.given in self.unused:
             if candidate.measure in self._measures:
                 return form
-            if crowding(candidate)[0] >= _OFTEN:
+            if crowding(candidate)[0] >= _OFTEN and not (self._ample and form > _SHORT):
                 # The number was supplied, and the examples run up against it. Only which measure
                 # it belongs to is left to say.
                 return max(_OTHER_SIDE, form - _HINTED)
