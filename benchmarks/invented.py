@@ -475,3 +475,245 @@ def ordered_rows(n, rng):
 @problem((4, 5, 6, 7, 9))
 def anything_goes(n, rng):
     return cells((n, n + 2), 0, 3), {"budget": 7 * n, "mass": rng.integers(1, 9, n)}
+
+
+@problem(
+    (3, 4, 5, 6, 7),
+    "all(alldifferent(x[i, j, k] for i in rows(x)) for j in columns(x) for k in indices(x, 2))",
+    "all(sum(x[i, j, k] for j in columns(x) for k in indices(x, 2)) <= quota[i] for i in rows(x))",
+)
+def stacked_layers(n, rng):
+    return cells((n, 2, n - 1), 0, n), {"quota": n * (n - 1) + rng.integers(-1, 3, n)}
+
+
+@problem(
+    (5, 6, 7, 8, 10),
+    f"all(sum(x[i, j] {EACH_CELL} if i + j == d) <= 1 for d in range(2 * len(rows(x))))",
+    "all(sum(x[i, j] for i in rows(x)) == 1 for j in columns(x))",
+)
+def one_way_bishops(n, rng):
+    return cells((n + 2, n), 0, 1), {}
+
+
+@problem(
+    (6, 7, 8, 9, 12),
+    "alldifferent(x[i] + offset[i] for i in indices(x))",
+    "x[0] < x[-1]",
+)
+def staggered(n, rng):
+    return cells(n, 1, n), {"offset": rng.integers(0, 5, n)}
+
+
+@problem((7, 8, 9, 10, 13), DISTINCT, f"alldifferent(x[i] + x[i + 1] {NEIGHBOURS})")
+def distinct_sums(n, rng):
+    return cells(n, 0, n - 1), {}
+
+
+@problem(
+    (4, 5, 6, 7, 8),
+    "alldifferent(x[i] + x[j] for i in indices(x) for j in range(i + 1, len(x)))",
+    f"all(x[i] > x[i + 1] {NEIGHBOURS})",
+)
+def falling_sidon_set(n, rng):
+    return cells(n, 1, n * n), {}
+
+
+@problem(
+    (9, 12, 15, 18, 24),
+    "all(alldifferent(team[g][k] // width for k in indices(team[g])) for g in indices(team))",
+    "all(count(x[i] == v for i in indices(x)) <= 2 for v in values(x))",
+)
+def teams_in_bands(n, rng):
+    teams = grouped(rng.permutation(n).reshape(-1, 3))
+    return cells(n, 0, n - 1), {"width": 2 + n % 2}, {"team": teams}
+
+
+@problem(
+    (8, 10, 12, 14, 18),
+    "all(sum(weight[index(set_[g][k], 0)] * set_[g][k] for k in indices(set_[g])) >= floor[g] "
+    "for g in indices(set_))",
+    "cost == sum(weight[i] * x[i] for i in indices(x))",
+)
+def weighted_sets(n, rng):
+    sets = grouped(rng.choice(n, 4, replace=False) for _ in range(n // 2 + 1))
+    variables = cells(n, 0, 1) | {"cost": {"shape": [], "min": 0, "max": 9 * n}}
+    given = {"weight": rng.integers(3, 9, n), "floor": rng.integers(5, 12, len(sets))}
+    return variables, given, {"set_": sets}
+
+
+@problem(
+    (8, 10, 12, 14, 18),
+    "all(1 <= count(club[g][k] == v for k in indices(club[g])) <= 3 "
+    "for g in indices(club) for v in values(x))",
+)
+def mixed_clubs(n, rng):
+    clubs = grouped(rng.choice(n, 6, replace=False) for _ in range(n // 2))
+    return cells(n, 0, 2), {}, {"club": clubs}
+
+
+@problem(
+    (2, 3, 4, 5, 6),
+    'all(count(x[n, d] == "on" for d in range(p, len(columns(x)), 7)) >= 1 '
+    "for n in rows(x) for p in range(7))",
+    'all(count(x[n, d] == "on" for d in range(s, s + 4)) <= 3 '
+    "for n in rows(x) for s in range(len(columns(x)) - 3))",
+)
+def every_weekday_once(n, rng):
+    return {"x": {"shape": [n + 1, 7 * (2 + n % 3)], "values": ["on", "call", "free"]}}, {}
+
+
+@problem(
+    (8, 10, 12, 14, 18),
+    'all(x[i] != "red" or x[i + 1] != "blue" or x[i + 2] != "red" for i in range(len(x) - 2))',
+    "all(longest_run(x[i] == v for i in indices(x)) <= 2 for v in values(x))",
+    'x[0] == "green"',
+)
+def beads(n, rng):
+    return {"x": {"shape": [n], "values": ["red", "green", "blue"]}}, {}
+
+
+@problem(
+    (4, 5, 6, 7, 9),
+    "all(count(x[i, j] == x[k, j] for j in columns(x)) == overlap " + EACH_ROW_PAIR + ")",
+)
+def equidistant_words(n, rng):
+    return cells((3 + n // 6, n + 2), 0, 2), {"overlap": n // 3 + 1}
+
+
+@problem(
+    (4, 5, 6, 7, 9),
+    "all(sum(x[i, j] * x[i, k] for i in rows(x)) <= 1 "
+    "for j in columns(x) for k in range(j + 1, len(columns(x))))",
+    "all(sum(x[i, j] for i in rows(x)) == size for j in columns(x))",
+)
+def packing_by_columns(n, rng):
+    return cells((n + 4, n), 0, 1), {"size": 2 + n // 6}
+
+
+@problem(
+    (4, 5, 6, 7, 9),
+    "all(x[t, j] + length[t, j] <= x[t + 1, j] "
+    "for t in range(len(rows(x)) - 1) for j in columns(x))",
+    "all(x[t, j] + length[t, j] <= x[t, k] or x[t, k] + length[t, k] <= x[t, j] for t in rows(x) "
+    "for j in columns(x) for k in range(j + 1, len(columns(x))))",
+)
+def flow_shop(n, rng):
+    return cells((2 + n % 2, n), 0, 6 * n), {"length": rng.integers(1, 5, (2 + n % 2, n))}
+
+
+@problem(
+    (6, 8, 9, 11, 14),
+    "all(load[b] == sum(size[i] * (x[i] == b) for i in indices(x)) for b in indices(load))",
+    "peak == max(load[b] for b in indices(load))",
+)
+def machine_loads(n, rng):
+    bins, most = n // 3 + 1, {"min": 0, "max": 9 * n}
+    outputs = {"load": {"shape": [bins], **most}, "peak": {"shape": [], **most}}
+    return cells(n, 0, bins - 1) | outputs, {"size": rng.integers(1, 9, n)}
+
+
+@problem(
+    (5, 6, 7, 8, 10),
+    DISTINCT,
+    "cost == sum(way[x[pair[e, 0]], x[pair[e, 1]]] for e in rows(pair))",
+)
+def layout(n, rng):
+    variables = cells(n, 0, n - 1) | {"cost": {"shape": [], "min": 0, "max": 20 * n}}
+    return variables, {"way": rng.integers(1, 9, (n, n)), "pair": edges(n, n + 2, rng)}
+
+
+@problem(
+    (6, 8, 10, 12, 15),
+    "all(sum(near[i, j] * x[j] for j in indices(x)) >= 1 for i in indices(x))",
+    "all(x[i] + x[j] <= 1 for i in indices(x) for j in range(i) if near[i, j] == 1)",
+)
+def independent_guards(n, rng):
+    return cells(n + 4, 0, 1), {"near": linked(n + 4, 2 * n + 4, rng) + np.eye(n + 4, dtype=int)}
+
+
+@problem(
+    (4, 5, 6, 7, 9),
+    "all(abs(x[i, j] - x[i + 1, j]) <= 1 for i in range(len(rows(x)) - 1) for j in columns(x))",
+    "all(abs(x[i, j] - x[i, j + 1]) <= 1 for i in rows(x) for j in range(len(columns(x)) - 1))",
+    "all(x[0, j] == 0 for j in columns(x))",
+)
+def terraces(n, rng):
+    return cells((n, n + 1), 0, 4), {}
+
+
+@problem(
+    (4, 5, 6, 7, 9),
+    "all(alldifferent(x[i, j] for i in range(a, a + 2) for j in range(b, b + 2)) "
+    "for a in range(len(rows(x)) - 1) for b in range(len(columns(x)) - 1))",
+    "all(count(x[i, j] == 5 for i in rows(x)) == 1 for j in columns(x))",
+)
+def patchwork(n, rng):
+    return cells((n + 1, n), 1, 6), {}
+
+
+@problem(
+    (6, 8, 10, 12, 16),
+    "all(count(x[i] == v for i in indices(x)) == 2 for v in values(x))",
+    "all(x[i] != x[i + lag] for i in range(len(x) - lag))",
+    f"all(x[i] != x[i + 1] {NEIGHBOURS})",
+)
+def twice_each(n, rng):
+    return cells(n + 2, 0, n // 2), {"lag": 2 + n % 4 // 2 + n // 10}
+
+
+@problem(
+    (5, 6, 7, 8, 10),
+    "all(circuit(x[i, j] for i in rows(x)) for j in columns(x))",
+    ROWS,
+)
+def disjoint_tours(n, rng):
+    return cells((n, 2), 0, n - 1), {}
+
+
+@problem(
+    (8, 10, 12, 15, 18),
+    "all(count(kind[x[i]] == 1 for i in range(s, s + 3)) <= 1 for s in range(len(x) - 2))",
+    DISTINCT,
+)
+def playlist(n, rng):
+    return cells(n, 0, n + 2), {"kind": (rng.permutation(n + 3) < n // 3 + 1) * 1}
+
+
+@problem(
+    (4, 5, 6, 7, 9),
+    f"all(x[i, j] <= free[i, j] {EACH_CELL})",
+    "all(sum(skill[i] * x[i, j] for i in rows(x)) >= 1 for j in columns(x))",
+    "all(least <= sum(x[i, j] for j in columns(x)) <= most for i in rows(x))",
+)
+def availability(n, rng):
+    given = {"free": (rng.random((n + 1, n + 3)) < 0.8) * 1, "skill": rng.permutation(n + 1) % 2}
+    return cells((n + 1, n + 3), 0, 1), {**given, "least": 2 + n // 6, "most": 4 + n // 6 + n % 2}
+
+
+@problem(
+    (6, 7, 8, 9, 12),
+    "all(x[j] - x[i] != 3 for i in indices(x) for j in range(i + 1, len(x)))",
+    "alldifferent(x[i] - 2 * i for i in indices(x))",
+)
+def odd_moves(n, rng):
+    return cells(n, 0, n + 1), {}
+
+
+@problem(
+    (5, 6, 7, 8, 10),
+    "all(x[i] <= y[i] and y[i] - x[i] <= stay for i in indices(x))",
+    f"all(y[i] < x[i + 1] {NEIGHBOURS})",
+)
+def visits(n, rng):
+    return cells(n, 0, 5 * n) | {"y": cells(n, 0, 5 * n)["x"]}, {"stay": 2 + n % 3}
+
+
+@problem(
+    (3, 4, 5, 6, 7),
+    "all(sum(x[i, j] for j in range(s, s + shift)) == 1 for i in rows(x) "
+    "for s in range(0, len(columns(x)), shift))",
+    "all(sum(x[i, j] for i in rows(x)) <= (len(rows(x)) + 1) // 2 for j in columns(x))",
+)
+def one_break_a_shift(n, rng):
+    shift = 3 + n % 2
+    return cells((n + 1, shift * (2 + n // 5)), 0, 1), {"shift": shift}

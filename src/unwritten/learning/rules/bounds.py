@@ -167,19 +167,20 @@ class _Fit:
             return _NOT_REACHED * short if biting and 2 * short <= len(biting) else None
 
         most = max(peaks.values())
-        constant = sign * (rounded_outward(most, self.slack) if self.slack else most)
-        if (extra := missed(limits := (constant,) * len(self.readings))) is not None:
-            alone = sum(most < ceiling for ceiling in ceilings.values()) == 1 < len(peaks)
-            extra += _IN_ONE_ALONE * (alone and abs(constant) > 2)
-            yield Offer(Const(constant), limits, constant_cost(constant) + extra)
         if most <= 0 and is_difference(term := self.readings[0].measure.term):
             # In a wide domain one thing comes before another, yet never only just before.
             strict = most < 0 and not self.slack and isinstance(term.left, Var | Member)
             gap = -sign if strict and isinstance(term.right, Var | Member) else 0
             yield Offer(Const(gap), (gap,) * len(self.readings), constant_cost(gap))
+        constant = sign * (rounded_outward(most, self.slack) if self.slack else most)
+        if (extra := missed(limits := (constant,) * len(self.readings))) is not None:
+            alone = sum(most < ceiling for ceiling in ceilings.values()) == 1 < len(peaks)
+            extra += _IN_ONE_ALONE * (alone and abs(constant) > 2)
+            yield Offer(Const(constant), limits, constant_cost(constant) + extra)
         if self.dtype.kind == "i" and all(r.span[1] - r.span[0] <= 1 for r in self.readings):
             return
-        for feature in self.features.simple:
+        either_way = is_difference(self.readings[0].measure.term) and sign < 0
+        for feature in (*self.features.simple, *(self.features.negated if either_way else ())):
             over = max(peak - sign * feature.values[k] for k, peak in peaks.items())
             if over <= self.slack and feature.given:
                 yield Offer(feature.node, feature.values, feature.cost, feature.given)

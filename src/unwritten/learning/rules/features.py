@@ -71,6 +71,15 @@ class Features:
                 )
         self._exact: dict[tuple[float | None, ...], list[Feature]] = {}
 
+    @cached_property
+    def negated(self) -> list[Feature]:
+        """The supplied numbers, for a difference that the grammar takes the other way round."""
+        return [
+            f._replace(node=times(-1, f.node), values=tuple(-value for value in f.values))
+            for f in self.simple
+            if f.given
+        ]
+
     def equal_to(self, wanted: tuple[float | None, ...]) -> list[Feature]:
         """Formulas with just these values. None stands where any value would do."""
         if wanted not in self._exact:

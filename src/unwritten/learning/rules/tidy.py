@@ -43,6 +43,8 @@ def tidied(formula: Node) -> Node:
             return flag
         case Compare(">=", Abs(Arithmetic("-", b, a)), Const(1)):
             return Compare("!=", a, b)
+        case Compare(relation, Arithmetic("-", b, a), Arithmetic("-", Const(0), most)):
+            return Compare(MIRRORED[relation], Arithmetic("-", a, b), most)
         case Compare(relation, Arithmetic("-", b, a), Const(gap)) if not is_fixed(a):
             if isinstance(b, Fold) or (isinstance(a, Var) and not a.at):
                 return Compare(relation, b, plus(a, gap))

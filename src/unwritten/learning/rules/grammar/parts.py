@@ -30,7 +30,7 @@ class View(Struct, frozen=True):
     cost: float = 0
     """Every cost is in bits: roughly how unlikely a modeller is to choose this part."""
     plain: Node | None = None
-    """Where the term is a cell plus a length, the cell alone."""
+    """Where the term is the end of something, its start."""
     loops: tuple[Loop, ...] = ()
     """Loops of its own, such as the one over v in "is value v"."""
     slots: tuple[Slot, ...] = ()

@@ -278,5 +278,9 @@ def cell_by_cell(survey: Survey, view: View, other: Variable) -> Iterator[View]:
                 continue
             for term in (minus(a, b), plus(a, b)):
                 yield replace(wide, term=term, kind="number", cost=cost + 1)
+            if wide.kind == narrow.kind == "number" and len(wide.dims) == len(narrow.dims):
+                # As the start and the end of something, either way round.
+                for start, end in ((a, b), (b, a)):
+                    yield replace(wide, term=end, plain=start, cost=cost)
             if "flag" in (wide.kind, narrow.kind):
                 yield replace(wide, term=times(a, b), kind="amount", cost=cost + 1)
