@@ -104,3 +104,30 @@ def test_hidden_groups_are_said_as_groups(binary, tmp_path):
     assert all(max(np.bincount(answer["x"][group], minlength=2)[binary:]) <= 1 for group in groups)
     with pytest.raises(unwritten.InputError, match=r"hold for \[20\] only"):
         model.solve(stated((21,), values))
+
+
+def test_an_objective_is_found_in_spite_of_wrong_examples():
+    rng, instances = np.random.default_rng(0), []
+    for n in (6, 8, 9):
+        price, xs = rng.integers(1, 9, n), rng.integers(0, 2, (25, n))
+        costs = xs @ price
+        costs[:2] += 1
+        variables = {
+            "x": {"shape": [n], "min": 0, "max": 1},
+            "cost": {"shape": [], "min": 0, "max": 99},
+        }
+        solutions = {"x": xs, "cost": costs}
+        instances.append(
+            unwritten.instance(variables, parameters={"price": price}, solutions=solutions)
+        )
+    (rule,) = unwritten.learn(instances, tolerate=0.1).rules
+    assert rule.text == "cost == sum(price[i] * x[i] for i in indices(x))"
+    assert rule.evidence.broken == 6
+
+
+@pytest.mark.parametrize("highest", [100, 10**9])
+def test_an_order_needs_no_near_ties(highest):
+    rng = np.random.default_rng(0)
+    xs = {n: [np.sort(rng.choice(highest, n, replace=False)) for _ in range(25)] for n in (5, 7)}
+    model = unwritten.learn([stated((n,), (0, highest), xs[n]) for n in xs])
+    assert texts(model.rules) == ["all(x[i] < x[i + 1] for i in range(len(x) - 1))"]

@@ -11,7 +11,18 @@ import numpy as np
 from unwritten.data.arrays import Array, dtype_for
 from unwritten.evaluation.rounding import blur
 from unwritten.language.build import plus, times
-from unwritten.language.nodes import Const, Index, Length, Loop, Member, Node, Relation, Size, Var
+from unwritten.language.nodes import (
+    Arithmetic,
+    Const,
+    Index,
+    Length,
+    Loop,
+    Member,
+    Node,
+    Relation,
+    Size,
+    Var,
+)
 from unwritten.learning.rules.candidates import Candidate, Limit, is_difference
 from unwritten.learning.rules.features import Features, constant_cost
 from unwritten.learning.rules.grammar.parts import Measure
@@ -166,8 +177,8 @@ class _Fit:
             short = sum(sign * values[k] > peaks[k] + self.slack for k in biting)
             return _NOT_REACHED * short if biting and 2 * short <= len(biting) else None
 
-        most = max(peaks.values())
-        if most <= 0 and is_difference(term := self.readings[0].measure.term):
+        most, term = max(peaks.values()), self.readings[0].measure.term
+        if most <= 0 and is_difference(term):
             # In a wide domain one thing comes before another, yet never only just before.
             strict = most < 0 and not self.slack and isinstance(term.left, Var | Member)
             gap = -sign if strict and isinstance(term.right, Var | Member) else 0
@@ -179,7 +190,7 @@ class _Fit:
             yield Offer(Const(constant), limits, constant_cost(constant) + extra)
         if self.dtype.kind == "i" and all(r.span[1] - r.span[0] <= 1 for r in self.readings):
             return
-        either_way = is_difference(self.readings[0].measure.term) and sign < 0
+        either_way = sign < 0 and isinstance(term, Arithmetic) and term.operator == "-"
         for feature in (*self.features.simple, *(self.features.negated if either_way else ())):
             over = max(peak - sign * feature.values[k] for k, peak in peaks.items())
             if over <= self.slack and feature.given:

@@ -88,7 +88,8 @@ def _equal_terms(
             continue
         for cell in cells:
             assert isinstance(cell, Var)
-            if (reading.values == sample.values[reading.scope.cells(cell)]).all():
+            differ = (reading.values != sample.values[reading.scope.cells(cell)]).any(axis=0)
+            if differ.mean() <= 2 * bounds.tolerance.share:
                 yield cell, measure
         if not variable.shape:
             singles.setdefault(reading.values.astype(np.int64).tobytes(), []).append(measure)

@@ -96,7 +96,10 @@ class Search:
         ]
         rules = [self._rule(w) for rule, w in selection.kept.items() if rule not in shares]
         rules += (
-            Rule(d.rule.formula, Evidence(d.rule.places, bits=round(d.bits, 1)))
+            Rule(
+                d.rule.formula,
+                Evidence(d.rule.places, exceptions_in_all(d.rule).places, bits=round(d.bits, 1)),
+            )
             for d in self.definitions
             if d.rule.formula not in self.earlier.dropped
         )

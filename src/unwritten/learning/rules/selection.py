@@ -194,5 +194,7 @@ def _rank(bits: float, length: float) -> float:
 
 
 def _is_clear(weighed: Weighed, limit: float) -> bool:
-    length = weighed.candidate.length
+    candidate, length = weighed.candidate, weighed.candidate.length
+    if weighed.exceptions.places and candidate.relation in ("<=", ">=") and not candidate.given:
+        return False  # It may be a mere tendency, and use up what is tolerated.
     return weighed.bits > BEYOND_DOUBT * length and length <= 3 + min(limit, BASIC)
