@@ -1,5 +1,7 @@
 """The reader of records: column kinds, labels, untidy files and clear refusals."""
 
+import gc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -140,6 +142,17 @@ def test_check_is_not_bound_by_what_was_seen(model, written):
     checked = model.check(written("width [mm],height,coated,material\n-900,0.5,yes,glass\n"))
     assert checked.valid
     assert "glass" in checked.notes[0]
+
+
+@pytest.mark.parametrize("running", [True, False])
+def test_reading_leaves_the_garbage_collector_as_it_was(written, running):
+    (gc.enable if running else gc.disable)()
+    try:
+        with pytest.raises(InputError, match="no column"):
+            unwritten.read(written("a,b\n1,2\n"), label="good")
+        assert gc.isenabled() == running
+    finally:
+        gc.enable()
 
 
 def test_check_names_a_missing_column(model):

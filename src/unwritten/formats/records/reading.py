@@ -12,6 +12,7 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance
+from unwritten.data.memory import uncollected
 from unwritten.errors import InputError
 from unwritten.evaluation.wording import listed_briefly
 from unwritten.formats.options import ReadOptions
@@ -25,6 +26,7 @@ from unwritten.formats.tables import is_frame, key_of, read_tables
 from unwritten.language.signature import Signature
 
 
+@uncollected()
 def read_records(
     sources: Sequence[Any], options: ReadOptions, known: Signature | None = None
 ) -> list[Instance]:
