@@ -202,4 +202,14 @@ def test_a_match_listed_twice_is_named(tmp_path, league, round_):
     path = save(tmp_path / "a.csv", [*rows, [round_, *rows[1][1:]]])
     named = [v.where() for v in unwritten.load(league).check(path).violations]
     twice = [text for text in named if "listed twice" in text or ("B2 " in text and "B32 " in text)]
-    assert twice and ", ".join(rows[1][1:]) in twice[0]
+    assert twice and all(team in twice[0] for team in rows[1][1:])
+
+
+def test_a_match_listed_twice_hides_no_other_fault(tmp_path, league):
+    header, first, _, *rest = rows_in(league.with_name("0.csv"))
+    check = unwritten.load(league).check(save(tmp_path / "a.csv", [header, first, first, *rest]))
+    repeat, *others = check.violations
+    words = f"{first[1]} v {first[2]} (round 1) is listed twice, in rows 2 and 3"
+    assert str(repeat) == f"No match is listed twice. {words}"
+    assert others and not check[0].skipped and not check[0].unfinished
+    assert words in check.to_html()

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -17,8 +17,10 @@ from unwritten.api.results import Result, shortened, under
 from unwritten.api.sentences import Sentence, numbered, preferences_of
 from unwritten.api.violations import Cell, Violation, address_of, cell_of, in_common
 from unwritten.data.instance import Instance, Role
+from unwritten.data.memory import uncollected
 from unwritten.data.naming import shown_value
 from unwritten.evaluation.binding import bind
+from unwritten.evaluation.boundary import boundary_of
 from unwritten.evaluation.places import reads
 from unwritten.evaluation.scope import Scope
 from unwritten.evaluation.verdicts import Breach, Verdicts
@@ -256,8 +258,9 @@ class Check(Result):
     def __str__(self) -> str:
         return self.describe()
 
+    @uncollected()
     def to_dict(self) -> dict[str, Any]:
-        # Each of `examples` would keep its violations, for the garbage collector to go through.
+        # Each of `examples` would keep its violations in memory.
         return {"examples": [verdict.to_dict() for verdict in self._verdicts()]}
 
     def save(self, path: FilePath) -> Path:
@@ -295,14 +298,34 @@ def _worth(preference: Sentence, amount: float) -> str:
     return f"{worth}  {preference.number}: {words}"
 
 
-def check(theory: Theory, instances: Sequence[Instance], in_file: bool = True) -> tuple[Batch, ...]:
-    """The verdicts on every example. Answers are not `in_file`, so they have no addresses."""
+def _with_repeats_known(instance: Instance) -> Instance:
+    """A match that is listed twice is played, so the rules that read it can be checked."""
+    season = instance.solutions
+    if not (instance.lists_matches and season.strays) or season.open is None:
+        return instance
+    unknown = season.open.copy()
+    unknown[tuple(zip(*season.strays, strict=True))] = False
+    return replace(instance, solutions=replace(season, open=unknown if unknown.any() else None))
+
+
+def check(
+    theory: Theory,
+    instances: Sequence[Instance],
+    in_file: bool = True,
+    before: Callable[[Instance], Instance] | None = None,
+) -> tuple[Batch, ...]:
+    """The verdicts on every example. Answers are not `in_file`, so they have no addresses.
+
+    `before` gives the period that an instance follows.
+    """
+    formulas = [rule.formula for rule in theory.rules]
     rules, preferences = numbered(theory.rules, theory), preferences_of(theory)
     batches = []
     for instance in instances:
-        bound, first = bind(theory, instance), 0
+        bound, first = _with_repeats_known(bind(theory, instance)), 0
+        boundary = boundary_of(bound, before(instance), formulas) if before else None
         for role, examples in bound.examples():
-            verdicts = Verdicts(theory, bound, examples)
+            verdicts = Verdicts(theory, bound, examples, boundary)
             batches.append(Batch(verdicts, role, first if in_file else None, rules, preferences))
             first += len(examples)
     return tuple(batches)

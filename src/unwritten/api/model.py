@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from unwritten.api import checking
@@ -64,16 +64,27 @@ class Model(Result):
     def preferences(self) -> tuple[Sentence, ...]:
         return preferences_of(self.theory)
 
-    def check(self, sources: Sources, **reading: Unpack[Reading]) -> Check:
-        """Which examples are valid, and which rules the others break in which cells."""
+    def check(
+        self, sources: Sources, *, after: Sources = None, **reading: Unpack[Reading]
+    ) -> Check:
+        """Which examples are valid, and which rules the others break in which cells.
+
+        `after` is the period before, whose runs and successions carry over.
+        """
+        if after is not None and self.theory.reading.get("layout") == "records":
+            raise InputError("--after goes with schedules, not with records.")
         listed = readers.as_list(sources)
         instances = readers.read(listed, to_read_options(reading), self.theory)
-        batches = checking.check(self.theory, instances)
+        before = partial(period_before, self.theory, after=after, reading=reading)
+        batches = checking.check(self.theory, instances, before=None if after is None else before)
         if not batches:
             raise InputError(f"{instances[0].source} holds no example to check.")
         empty = (f"{i.source} holds no example." for i in instances if not any(i.examples()))
-        notes = (*notes_of(instances), *empty)
-        return Check(self.theory, batches, notes, paths_in(sources, listed, reading.get("data")))
+        carried = dict.fromkeys(note for batch in batches for note in batch.verdicts.notes)
+        notes = (*notes_of(instances), *empty, *carried)
+        return Check(
+            self.theory, batches, notes, paths_in(sources, listed, after, reading.get("data"))
+        )
 
     def solve(
         self,

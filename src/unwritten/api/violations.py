@@ -60,7 +60,7 @@ class Violation(Result):
     """One place where an example goes wrong."""
 
     example: str
-    kind: Literal["rule", "domain", "given", "score"]
+    kind: Literal["rule", "domain", "given", "repeat", "score"]
     rule: Sentence | None
     cells: tuple[Cell, ...]
     detail: str = ""
@@ -74,6 +74,8 @@ class Violation(Result):
 
     def where(self, most: int | None = 8) -> str:
         """The place in words. Cells in one line of a sheet name that line once."""
+        if self.kind == "repeat":
+            return self.detail
         cells, line = self.cells, ""
         if len(cells) > 1 and all(cell.address and len(cell.index) == 2 for cell in cells):
             line = in_common(cells)

@@ -19,12 +19,15 @@ _EXITS = {"solved": Exit.DONE, "infeasible": Exit.INVALID, "timeout": Exit.TIMEO
 # Of the time limit, what is held back for starting Python and for writing the answers.
 _RESERVE_SHARE, _RESERVE_SECONDS = 0.1, 1.5
 
+_after = click.option("--after", metavar="FILE", help="The period before, whose runs carry over.")
+
 
 @click.command(cls=options.Command)
 @options.model
 @options.files
 @options.output("Write a copy of the spreadsheet with the offending cells marked.", "FILE.xlsx")
 @options.in_full
+@_after
 @options.reading
 @options.html
 @options.as_json
@@ -41,7 +44,8 @@ def check(
     from unwritten.api.model import load
     from unwritten.formats.files import write_whole
 
-    inputs = options.require_outputs([output, html], [model_file, *files, *typed["data"]])
+    sources = [model_file, *files, typed["after"], *typed["data"]]
+    inputs = options.require_outputs([output, html], sources)
     result = load(model_file).check(files, **options.given(typed))
     if output:
         console.note(f"Wrote {result.save(output)}.")
@@ -64,7 +68,7 @@ _searching = options.together(
         metavar="SECONDS",
         help="For the whole command (60). What was found by then is written.",
     ),
-    click.option("--after", metavar="FILE", help="The period before, whose runs carry over."),
+    _after,
     click.option("--solver", metavar="NAME", help="Another solver, such as z3."),
     options.reading,
     options.html,

@@ -131,6 +131,8 @@ class Instance:
     """What the reader wants the user to know."""
     reading: Mapping[str, Any] = field(default_factory=dict)
     """Habits of the file that a model keeps, for files that do not show them: `write_off`."""
+    lists_matches: bool = False
+    """Whether the file has a row for each match. A stray is then a match that is repeated."""
     stand_ins: Mapping[int, str] = field(default_factory=dict)
     """What is written in given cells that count as off: leave that the model never saw."""
 

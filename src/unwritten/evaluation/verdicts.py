@@ -8,19 +8,20 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance
 from unwritten.evaluation.binding import blaming
+from unwritten.evaluation.boundary import Boundary
 from unwritten.evaluation.kernels import compare
 from unwritten.evaluation.places import claims, culprits, touching
 from unwritten.evaluation.program import chunks, evaluate, ground
 from unwritten.evaluation.scope import Scope
 from unwritten.language.nodes import RUNS, Compare, Fold, Logic, Node, Relation, Var
 from unwritten.language.runs import spell_out_runs
-from unwritten.language.trees import is_fixed
+from unwritten.language.trees import descendants, is_fixed
 from unwritten.theory import Theory
 
 _FEW_PLACES = 64
@@ -30,12 +31,14 @@ _FEW_PLACES = 64
 class Breach(Struct, frozen=True):
     """One place where an example goes wrong."""
 
-    kind: Literal["rule", "domain", "given"]
+    kind: Literal["rule", "domain", "given", "repeat"]
     cells: tuple[int, ...]
     rule: int | None = None
     """The rule's position in the theory."""
     comparison: tuple[float, Relation, float] | None = None
     """What was measured there, how it should stand to its bound, and the bound."""
+    remark: str = ""
+    """What the cells do not show: what came before them, or where a match is repeated."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +56,18 @@ class Verdicts:
     """The verdict on every example, found at once. Details are worked out when asked for.
 
     The instance must have been through `bind`. A place that reads an open cell is skipped.
+    With a boundary, runs and successions reach over from the period before.
     """
 
-    def __init__(self, theory: Theory, instance: Instance, examples: Examples) -> None:
+    def __init__(
+        self,
+        theory: Theory,
+        instance: Instance,
+        examples: Examples,
+        boundary: Boundary | None = None,
+    ) -> None:
         self.theory, self.instance, self.examples = theory, instance, examples
+        self.notes = boundary.notes if boundary else ()
         self._root = Scope(instance)
         self._claims: list[_Claim] = []
         self.broken = np.zeros((len(theory.rules), len(examples)), np.int64)
@@ -66,8 +77,12 @@ class Verdicts:
         self._open = [] if examples.open is None else np.flatnonzero(examples.open.any(0)).tolist()
         for number, rule in enumerate(theory.rules):
             with blaming(instance, f"rule {number + 1}"):
-                for formula, scope in claims(rule.formula, self._root):
+                for formula, scope in self._places(rule.formula):
                     self._count(_Claim(number, formula, scope))
+        self._across = _Across(theory, boundary, examples) if boundary else None
+        if self._across:
+            self.broken += self._across.broken
+            self.skipped += self._across.skipped
         self.terms = self._preference_values()
         """For (preference, example), the value of its term: NaN where open cells may decide it."""
         self.skipped += np.isnan(self.terms).sum(axis=0)
@@ -79,6 +94,9 @@ class Verdicts:
             # With open cells, the verdict goes by the best score that they leave possible.
             hope = np.maximum(weights, 0) @ np.isnan(self.terms)
             self.valid &= compare(">=", self.scores + hope, np.asarray(theory.threshold))
+
+    def _places(self, formula: Node) -> Iterator[tuple[Node, Scope]]:
+        return claims(formula, self._root)
 
     def _count(self, claim: _Claim) -> None:
         formula, scope, values = claim.formula, claim.scope, self.examples.values
@@ -153,7 +171,7 @@ class Verdicts:
 
     def breaches(self, example: int) -> list[Breach]:
         """Every place where one example goes wrong."""
-        found = [Breach("domain", (cell,)) for cell in self._strays.get(example, ())]
+        found = [self._stray(cell, example) for cell in self._strays.get(example, ())]
         if self.instance.given is not None:
             differing = np.flatnonzero(self._against_given(slice(example, example + 1)))
             found += [Breach("given", (cell,)) for cell in differing.tolist()]
@@ -161,7 +179,12 @@ class Verdicts:
             if self.broken[claim.rule, example]:
                 breaches = [b for part in claim.finest for b in self._at(claim, *part, example)]
                 found += _joined(breaches) if _bounds_runs(claim.formula) else breaches
-        return found
+        return self._across.added_to(found, example) if self._across else found
+
+    def _stray(self, cell: int, example: int) -> Breach:
+        if self.instance.lists_matches:
+            return Breach("repeat", (cell,), remark=self.examples.strays[cell, example])
+        return Breach("domain", (cell,))
 
     def _at(self, claim: _Claim, formula: Node, scope: Scope, example: int) -> Iterator[Breach]:
         rows, _ = self._failing(formula, scope, example)
@@ -186,6 +209,37 @@ class Verdicts:
             comparisons = [(value, formula.relation, bound) for value, bound in pairs]
         for involved, comparison in zip(cells.values(), comparisons, strict=True):
             yield Breach("rule", tuple(sorted(involved)), claim.rule, comparison)
+
+
+class _Across(Verdicts):
+    """The verdicts on two periods end to end, in the places that read both."""
+
+    def __init__(self, theory: Theory, boundary: Boundary, examples: Examples) -> None:
+        self.boundary = boundary
+        rules = structs.replace(theory, preferences=(), threshold=None)
+        super().__init__(rules, boundary.joined, boundary.extended(examples))
+
+    def _places(self, formula: Node) -> Iterator[tuple[Node, Scope]]:
+        return self.boundary.crossing(formula)
+
+    def added_to(self, within: list[Breach], example: int) -> list[Breach]:
+        """The breaches within the later period and these, by rule, in that period's cells."""
+        across, places = self.breaches(example), np.flatnonzero(self.boundary.cells >= 0)
+        found = [breach for breach in within if breach.rule is None]
+        for number, rule in enumerate(self.theory.rules):
+            own = [breach for breach in across if breach.rule == number]
+            joins = bool(own) and any(map(_bounds_runs, descendants(rule.formula)))
+            own += (
+                structs.replace(breach, cells=tuple(places[list(breach.cells)].tolist()))
+                for breach in within
+                if breach.rule == number
+            )
+            found += map(self._in_later_period, _joined(own) if joins else own)
+        return found
+
+    def _in_later_period(self, breach: Breach) -> Breach:
+        cells = tuple(k for k in self.boundary.cells[list(breach.cells)].tolist() if k >= 0)
+        return structs.replace(breach, cells=cells, remark=self.boundary.recalled(breach.cells))
 
 
 def _bounds_runs(formula: Node) -> bool:

@@ -17,6 +17,7 @@ NEAR_MISSES = "Nearly rules. If the exceptions were slips, confirm these:"
 EXPECTATIONS = {
     "domain": "Every value is one that the cell can take.",
     "given": "Given cells keep their values.",
+    "repeat": "No match is listed twice.",
     "score": "The score reaches the threshold.",
 }
 """What an example is held to besides the rules."""
@@ -71,12 +72,15 @@ def comparison_in_words(value: float, relation: Relation, bound: float) -> str:
 
 def breach_in_words(instance: Instance, breach: Breach) -> str:
     """What was found in a place and what is wanted, where the cells alone do not show it."""
-    if breach.comparison:
-        return comparison_in_words(*breach.comparison)
     if breach.kind == "rule":
-        return ""
+        measured = comparison_in_words(*breach.comparison) if breach.comparison else ""
+        return ", ".join(filter(None, (measured, breach.remark)))
     cell = breach.cells[0]
-    variable, _ = instance.position(cell)
+    variable, index = instance.position(cell)
+    if breach.kind == "repeat":
+        axes = zip(variable.symbol.axes, index, strict=True)
+        when, home, away = (instance.members[axis or ""][k] for axis, k in axes)
+        return f"{home} v {away} ({when}) is {breach.remark}"
     if breach.kind == "given" and instance.given:
         return f"given as {shown_value(variable, instance.given.values[cell, 0])}"
     if variable.labels:

@@ -108,7 +108,8 @@ def _fairly(by_key: dict[str, list[Breach]]) -> list[Breach]:
 
 
 def _violation(key: str, rule: str, heading: str, breach: Breach, instance: Instance) -> Html:
-    parts = (_where(instance, breach.cells), breach_in_words(instance, breach))
+    where = "" if breach.kind == "repeat" else _where(instance, breach.cells)
+    parts = (where, breach_in_words(instance, breach))
     words = tag("div", tag("p", heading), tag("p", ": ".join(filter(None, parts)), class_="detail"))
     return choice(key, tag("span", rule or "!", class_="number"), words)
 

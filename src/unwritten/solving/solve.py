@@ -15,10 +15,10 @@ from unwritten.data.instance import Instance
 from unwritten.data.naming import cell_name
 from unwritten.errors import UnwrittenError
 from unwritten.evaluation.binding import bind
+from unwritten.evaluation.boundary import boundary_of
 from unwritten.evaluation.outputs import outputs
 from unwritten.evaluation.verdicts import Verdicts
 from unwritten.evaluation.wording import counted, figure, listed_briefly
-from unwritten.solving.boundary import boundary_of
 from unwritten.solving.clock import OutOfTimeError, share_of
 from unwritten.solving.completion import Completion
 from unwritten.solving.conflicts import find_conflict

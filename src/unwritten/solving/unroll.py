@@ -11,6 +11,7 @@ from unwritten.data.arrays import Array
 from unwritten.data.instance import Instance
 from unwritten.errors import RuleError
 from unwritten.evaluation.binding import blaming
+from unwritten.evaluation.boundary import Boundary
 from unwritten.evaluation.intervals import span
 from unwritten.evaluation.places import claims
 from unwritten.evaluation.scope import Scope
@@ -55,6 +56,16 @@ def unroll_rule(formula: Node, instance: Instance, algebra: Algebra[T]) -> Itera
         for place in unroll_rows(claim, scope, algebra):
             if not (is_known(place) and place):
                 yield place
+
+
+def unroll_across(formula: Node, boundary: Boundary, algebra: Algebra[T]) -> list[T | Known]:
+    """A rule in the places where it reaches over from the period before."""
+    cells, past = boundary.cells.tolist(), boundary.past.tolist()
+
+    def cell(k: int) -> T | Known:
+        return algebra.cell(cells[k]) if cells[k] >= 0 else past[k]
+
+    return [p for part in boundary.crossing(formula) for p in unroll_rows(*part, algebra, cell)]
 
 
 def unroll_rows(

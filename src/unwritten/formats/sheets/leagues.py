@@ -13,9 +13,15 @@ from unwritten.formats.sheets.origins import LeagueOrigin
 from unwritten.formats.sheets.side_tables import Keyed, SideTable, parameters_from
 from unwritten.formats.sheets.words import ROLES, TEAMS
 from unwritten.formats.tables import key_of, text_of
+from unwritten.language.english.words import listed
 from unwritten.language.signature import Signature, Symbol
 
 _MATCH = Symbol("match", "variable", ("round", "team", "team"))
+
+
+def _repeated(rows: Sequence[int]) -> str:
+    times = "twice" if len(rows) == 2 else f"{len(rows)} times"
+    return f"listed {times}, in rows {listed([str(row + 1) for row in rows])}"
 
 
 def league_instance(
@@ -35,11 +41,7 @@ def league_instance(
             played.flat[cell] = 1
             rows.setdefault(cell, []).append(match.row)
     unknown &= (played == 0) & ~np.eye(shape[1], dtype=bool)
-    strays = {
-        (cell, 0): f"listed twice, in rows {found[0] + 1} and {found[1] + 1}"
-        for cell, found in rows.items()
-        if len(found) > 1
-    }
+    strays = {(cell, 0): _repeated(found) for cell, found in rows.items() if len(found) > 1}
     unknown.flat[[cell for cell, _ in strays]] = True
     when, who = (axis or "" for axis in symbol.axes[:2])
     rounds = tuple(map(text_of, league.rounds))
@@ -53,6 +55,7 @@ def league_instance(
             played.reshape(-1, 1), unknown.reshape(-1, 1) if unknown.any() else None, strays
         ),
         drafts=True,
+        lists_matches=True,
         source=table.source,
         origin=LeagueOrigin(league, rows),
         notes=league.notes,

@@ -10,8 +10,8 @@ from random import Random
 from typing import NamedTuple
 
 from unwritten.data.instance import Instance
+from unwritten.evaluation.boundary import Boundary
 from unwritten.language.nodes import Node
-from unwritten.solving.boundary import Boundary
 from unwritten.solving.fractions import whole_multiples
 from unwritten.solving.sat import plans
 from unwritten.solving.sat.encoding import Encoding, Linear, combine
@@ -23,7 +23,7 @@ from unwritten.solving.sat.search import Searcher
 from unwritten.solving.sat.shortfall import shortfall
 from unwritten.solving.sat.terms import Options, Value
 from unwritten.solving.starts import symmetric_starts
-from unwritten.solving.unroll import unroll_rule
+from unwritten.solving.unroll import unroll_across, unroll_rule
 
 Column = list[int]
 """A value for every cell."""
@@ -60,7 +60,7 @@ class Formulation:
         self._proven: dict[Engine, Attempt | None] = {}
 
     def places(self, formula: Node) -> list[Value]:
-        crossing = self.boundary.places(formula, self.terms) if self.boundary else []
+        crossing = unroll_across(formula, self.boundary, self.terms) if self.boundary else []
         return [*unroll_rule(formula, self.instance, self.terms), *crossing]
 
     def require(self, places: Iterable[Value]) -> list[Constraint]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
 from unwritten.data.arrays import Array
+from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Parameter, Variable
+from unwritten.data.naming import shown_value
 from unwritten.errors import InputError, RuleError
 from unwritten.evaluation.places import claims, reads
 from unwritten.evaluation.program import evaluate
@@ -18,11 +19,7 @@ from unwritten.language.build import ONE
 from unwritten.language.nodes import Arithmetic, Fold, Logic, Loop, Member, Node, Size
 from unwritten.language.runs import spell_out_runs
 from unwritten.language.trees import children, descendants, is_fixed, loops_of
-from unwritten.solving.algebra import Algebra, Known
-from unwritten.solving.drafts import examples_of
-from unwritten.solving.unroll import unroll_rows
 
-T = TypeVar("T")
 _PAST, _UNKNOWN = -1, -2
 
 
@@ -36,18 +33,27 @@ class Boundary:
     cells: Array
     """For each joined cell, the cell of this period that it is, or `_PAST` or `_UNKNOWN`."""
     past: Array
+    source: str
+    """The name of the period before."""
     notes: tuple[str, ...]
 
-    def places(self, formula: Node, algebra: Algebra[T]) -> list[T | Known]:
-        cells, past = self.cells.tolist(), self.past.tolist()
+    def extended(self, examples: Examples) -> Examples:
+        """Examples of this period, each with the past in front of it."""
+        own, now = np.maximum(self.cells, 0), self.cells[:, None] >= 0
+        unknown = None if examples.open is None else examples.open[own] & now
+        return Examples(np.where(now, examples.values[own], self.past[:, None]), unknown)
 
-        def cell(k: int) -> T | Known:
-            return algebra.cell(cells[k]) if cells[k] >= 0 else past[k]
-
-        return [p for part in self.crossing(formula) for p in unroll_rows(*part, algebra, cell)]
+    def recalled(self, cells: Sequence[int]) -> str:
+        """What those of some joined cells held that lie in the past: `after N, N in march.csv`."""
+        held = [
+            str(shown_value(self.joined.position(cell)[0], self.past[cell]))
+            for cell in cells
+            if self.cells[cell] == _PAST
+        ]
+        return f"after {', '.join(held)} in {self.source}" if held else ""
 
     def holds(self, formula: Node, column: Array) -> bool:
-        values = np.where(self.cells >= 0, column[np.maximum(self.cells, 0)], self.past)[:, None]
+        values = self.extended(Examples(column[:, None])).values
         return all(evaluate(*part, values).all() for part in self.crossing(formula))
 
     def crossing(self, formula: Node) -> Iterator[tuple[Node, Scope]]:
@@ -136,7 +142,8 @@ def _axes(tensor: Variable | Parameter) -> list[str | int | None]:
 
 
 def _joined(instance: Instance, before: Instance, time: str | int | None) -> Boundary | None:
-    *_, last = examples_of(before)
+    *_, (_, examples) = before.examples()
+    last = examples.select([len(examples) - 1])
     variables, cells, past = [], [], []
     for variable in instance.variables:
         own = instance.cells_of(variable.name)
@@ -146,8 +153,9 @@ def _joined(instance: Instance, before: Instance, time: str | int | None) -> Bou
             if earlier is None:
                 return None
             numbers = before.cells_of(variable.name)
-            known = _relabelled(last.values[numbers], earlier, variable)
-            known = np.where(last.open[numbers], np.nan, known)
+            known = _relabelled(last.values[numbers, 0], earlier, variable)
+            if last.open is not None:
+                known = np.where(last.open[numbers, 0], np.nan, known)
             if (aligned := _aligned(known, variable, instance, before, time)) is None:
                 return None
             along, unknown = _axes(variable).index(time), np.isnan(aligned)
@@ -161,7 +169,8 @@ def _joined(instance: Instance, before: Instance, time: str | int | None) -> Bou
     tensors: list[Variable | Parameter] = [*variables, *parameters.values()]
     sizes = frozenset(Size(t.name, k) for t in tensors for k, a in enumerate(_axes(t)) if a == time)
     column = np.concatenate(past).astype(joined.dtype)
-    return Boundary(joined, sizes, np.concatenate(cells), column, _remarks(instance, before, time))
+    notes = _remarks(instance, before, time)
+    return Boundary(joined, sizes, np.concatenate(cells), column, before.source, notes)
 
 
 def _relabelled(values: Array, old: Variable | Parameter, new: Variable | Parameter) -> Array:
