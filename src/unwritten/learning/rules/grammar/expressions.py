@@ -48,7 +48,9 @@ def truth(flag: Node) -> Node:
 def combinations_of(tuples: Tuples) -> Iterator[Family]:
     """One term from the several of each tuple."""
     # An order among all pairs of a line is better said of neighbours.
-    ordering = 1.25 * (len(tuples.cut.inner) > 1 and tuples.cut.shape == "lines")
+    cut = tuples.cut
+    by_distance = any(_uses(loop, {other.index for other in cut.outer}) for loop in cut.inner)
+    ordering = 1.25 * (cut.shape == "lines" and (len(cut.inner) > 1 or by_distance))
     match tuples.terms, tuples.kind:
         case (a, b), "number" if not tuples.plains:
             yield combined(tuples, minus(b, a), "number", 0.5 + ordering)
