@@ -104,7 +104,7 @@ class Prices:
             return candidate.relation is None
         # Many examples would speak clearly for a true limit. Of thousands, one just gets by.
         limit = candidate.relation in ("<=", ">=", "!=")
-        return _JUST_GETS_BY * (self._ample and limit and length > _SHORT + 0.5)
+        return _JUST_GETS_BY * (self._ample and limit and length > _SHORT + 1.5)
 
 
 def steeper(length: float, read_off: bool = False) -> float:

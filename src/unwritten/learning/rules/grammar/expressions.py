@@ -50,7 +50,7 @@ def combinations_of(tuples: Tuples) -> Iterator[Family]:
     # An order among all pairs of a line is better said of neighbours.
     cut = tuples.cut
     by_distance = any(_uses(loop, {other.index for other in cut.outer}) for loop in cut.inner)
-    ordering = 1.25 * (cut.shape == "lines" and (len(cut.inner) > 1 or by_distance))
+    ordering = (1.75 if len(cut.inner) > 1 else 1.25 * by_distance) * (cut.shape == "lines")
     match tuples.terms, tuples.kind:
         case (a, b), "number" if not tuples.plains:
             yield combined(tuples, minus(b, a), "number", 0.5 + ordering)
