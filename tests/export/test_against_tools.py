@@ -350,3 +350,12 @@ def test_a_puzzle_keeps_its_clues_as_it_does_for_solve():
     variables = {"x": {"shape": [3], "min": 1, "max": 3}}
     puzzle = unwritten.instance(variables, candidates=[{"x": [None, 3, None]}])
     assert "x = [_, 3, _];" in unwritten.Model.blank(puzzle).export("dzn", puzzle)
+
+
+@needs_minizinc
+@pytest.mark.parametrize(("line", "search"), [("i, j", "input_order"), ("j, i", "dom_w_deg")])
+def test_rules_about_single_rows_are_searched_row_by_row(tmp_path, line, search):
+    instance = Instance((Variable("x", (3, 3), 0, 1),))
+    theory = theory_of(instance, f"all(sum(x[{line}] for j in range(3)) == 1 for i in range(3))")
+    assert search in export(theory, "minizinc")
+    assert len(set(by_minizinc(theory, instance, tmp_path))) == 27

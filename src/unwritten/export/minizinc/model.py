@@ -20,10 +20,10 @@ from unwritten.export.text import (
 )
 from unwritten.language.build import times
 from unwritten.language.english.words import listed
-from unwritten.language.nodes import Fold, Logic, Node, Size
+from unwritten.language.nodes import Fold, Index, Logic, Node, Size, Var
 from unwritten.language.printer import Binding
 from unwritten.language.signature import Symbol
-from unwritten.language.trees import children, is_real
+from unwritten.language.trees import children, descendants, is_real
 from unwritten.theory import Theory
 
 _FLOOR_MOD = """\
@@ -37,6 +37,7 @@ function int: floor_div(int: a, int: b) = (a - (a mod b + b) mod b) div b;
 function var int: floor_div(var int: a, var int: b) =
   if lb(a) >= 0 /\\ lb(b) > 0 then a div b else (a - (a mod b + b) mod b) div b endif;"""
 _HELPERS = {"floor_mod": _FLOOR_MOD, "floor_div": _FLOOR_DIV}
+_MOSTLY = 0.75
 _SMALL = 100
 """Up to this many cells there are no restarts, with which a search for all solutions never ends."""
 
@@ -81,7 +82,7 @@ def _require_plain_circuits(node: Node, required: bool) -> None:
 
 def _goal(theory: Theory, dialect: MiniZinc) -> Iterator[str]:
     if not theory.preferences and theory.threshold is None:
-        yield from _solve(dialect, "satisfy")
+        yield from _solve(dialect, "satisfy", _row_by_row(theory))
         return
     whole = [
         p.weight % 1 == 0 and not is_real(p.term, theory.signature) for p in theory.preferences
@@ -103,7 +104,20 @@ def _goal(theory: Theory, dialect: MiniZinc) -> Iterator[str]:
     yield from _solve(dialect, f"maximize {dialect.score}")
 
 
-def _solve(dialect: MiniZinc, goal: str) -> Iterator[str]:
+def _row_by_row(theory: Theory) -> bool:
+    """Whether the model has one matrix, and nearly every rule looks at one row at a time."""
+    if [len(symbol.axes) for symbol in theory.signature.variables] != [2]:
+        return False
+    return sum(_within_rows(rule.formula) for rule in theory.rules) > _MOSTLY * len(theory.rules)
+
+
+def _within_rows(formula: Node) -> bool:
+    rows = {node.at[0] for node in descendants(formula) if isinstance(node, Var)}
+    loops = formula.loops if isinstance(formula, Fold) and formula.aggregate == "all" else ()
+    return any(rows == {Index(loop.index)} for loop in loops)
+
+
+def _solve(dialect: MiniZinc, goal: str, in_order: bool = False) -> Iterator[str]:
     """With the solver's own order of search, many a small roster is never finished."""
     names, tensors = dialect.names, [s for s in dialect.interface.variables if s.axes]
     whole, real = (
@@ -111,7 +125,10 @@ def _solve(dialect: MiniZinc, goal: str) -> Iterator[str]:
         for kind in (False, True)
     )
     searches, annotations = [], []
-    if whole:
+    if whole and in_order:
+        yield "% Most rules are about one row, and a restart would lose the finished rows."
+        searches.append(f"int_search({whole}, input_order, indomain_random)")
+    elif whole:
         cells, restarts = (names.of(name, name) for name in ("searched", "restarts"))
         yield "% Restarts help on large instances. To list all solutions of one, use restart_none."
         yield _statement(f"array[int] of var int: {cells} = {whole};")
