@@ -77,3 +77,9 @@ def blaming(instance: Instance, what: str) -> Iterator[None]:
         yield
     except (RuleError, TooLargeError) as error:
         raise type(error)(f"{instance.source}, {what}: {error}") from None
+
+
+def learned_range(theory: Theory, name: str) -> tuple[float, float] | None:
+    """The range that a column of records had in training, which bounds what is filled in."""
+    symbol = theory.signature.get(name)
+    return symbol.seen if symbol and theory.reading.get("layout") == "records" else None

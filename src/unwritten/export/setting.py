@@ -11,7 +11,7 @@ from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Variable
 from unwritten.data.naming import cell_name
 from unwritten.errors import InputError
-from unwritten.evaluation.binding import bind
+from unwritten.evaluation.binding import bind, learned_range
 from unwritten.evaluation.verdicts import Verdicts
 from unwritten.language.signature import Symbol
 from unwritten.theory import Theory
@@ -33,9 +33,8 @@ class Setting:
         given = np.zeros(instance.size, bool)
         if start is not None:
             given = ~given if start.open is None else ~start.open[:, 0]
-        if theory.reading.get("layout") == "records":
-            variables = (_as_learned(theory, instance, v, start) for v in instance.variables)
-            instance = replace(instance, variables=tuple(variables))
+        variables = (_as_learned(theory, instance, v, start) for v in instance.variables)
+        instance = replace(instance, variables=tuple(variables))
         low, high = instance.domains
         # A rule that has no meaning here is refused in the words of `check`.
         Verdicts(theory, instance, Examples(low[:, None]))
@@ -91,10 +90,9 @@ def _as_learned(
     theory: Theory, instance: Instance, variable: Variable, start: Examples | None
 ) -> Variable:
     """A column of records over the range that it had in training, and its given value."""
-    symbol = theory.signature.get(variable.name)
-    if symbol is None or symbol.seen is None or variable.labels:
+    if variable.labels or not (seen := learned_range(theory, variable.name)):
         return variable
-    ends, cell = list(symbol.seen), instance.offsets[variable.name]
+    symbol, ends, cell = theory.signature[variable.name], [*seen], instance.offsets[variable.name]
     if start is not None and (start.open is None or not start.open[cell, 0]):
         ends.append(start.values[cell, 0].item())
         if ends[-1] % 1 and not symbol.real:

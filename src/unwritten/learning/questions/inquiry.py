@@ -1,7 +1,6 @@
 """Choose the next question: first about each doubtful rule, then about rules that may be missing.
 
-Each hypothesis has odds from its length and from the examples. Of many assignments, the one is
-asked whose answer is expected to tell most, with a preference for small changes to an example.
+Each hypothesis has odds from its length and from the examples.
 """
 
 from __future__ import annotations
@@ -10,29 +9,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import entr
 
 from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance
-from unwritten.evaluation.verdicts import Verdicts
 from unwritten.language.build import disjunction
 from unwritten.language.nodes import Node, Not
 from unwritten.learning.breaches import Breaches
 from unwritten.learning.questions.beliefs import Beliefs
+from unwritten.learning.questions.choosing import most_telling
 from unwritten.learning.questions.hypotheses import from_grammar
+from unwritten.learning.questions.preparing import frame_of, starting_examples, valid_in
 from unwritten.learning.questions.proposals import Proposals
-from unwritten.solving.drafts import Draft, entered, examples_of, given_of
 from unwritten.theory import Theory
-
-_ABOUT_A_RULE, _ABOUT_THE_REST = 0.35, 0.05
-"""A question must be expected to tell this many bits."""
-
-_AT_MOST = 0.3
-"""The probability of a hypothesis that the learner passed over."""
-
-_CELLS_A_HALVING = 60
-"""A question with this many changed cells must tell twice as much."""
 
 _PATIENCE, _RELIEF = 14, 3
 """Each no adds one to the unease, and each yes takes some away. If nearly all is refused, the
@@ -62,7 +51,7 @@ class Inquiry:
     """
 
     def __init__(self, theory: Theory, instances: Sequence[Instance], seed: int) -> None:
-        self.solved = [valid for i in instances if len((valid := _valid_in(theory, i)).solutions)]
+        self.solved = [valid for i in instances if len((valid := valid_in(theory, i)).solutions)]
         instance = instances[-1]
         self.instance, self.seed, breaches = instance, seed, Breaches(instance)
         self.beliefs = Beliefs(theory, breaches)
@@ -77,33 +66,11 @@ class Inquiry:
         self._unease = 0
         self._small = instance.size <= _MOST_CELLS
         self._implied: dict[Node, frozenset[Node]] = {}
-        frame, draft = given_of(instance), next(examples_of(instance), None)
-        if draft is not None:
-            frame = Draft(
-                np.where(frame.open, draft.values, frame.values),
-                frame.open & ~entered(instance, draft),
-            )
-        self.proposals = Proposals(instance, frame, breaches, seed)
-        self.examples, self._surveyed = self._examples(frame), False
+        self.proposals = Proposals(instance, frame_of(instance), breaches, seed)
+        self.examples = starting_examples(self.beliefs, self.proposals, _EFFORT)
+        self._surveyed = False
         self._at_hand = sum(len(solved.solutions) for solved in self.solved)
         self._trained_on = int(theory.training.get("examples", 0))
-
-    def _examples(self, frame: Draft) -> Array:
-        """Where questions start: valid examples with the same cells set beforehand.
-
-        Failing that, the solver fills in the open cells of the first, and mends it if need be.
-        """
-        instance, rules = self.instance, list(self.beliefs.rules)
-        shown = instance.solutions if len(instance.solutions) else instance.candidates
-        if not len(shown):
-            return self.beliefs.accepted
-        usable = ~self.beliefs.broken(rules, shown.values).any(axis=0)
-        usable &= (shown.values == frame.values[:, None])[~frame.open].all(axis=0)
-        usable &= True if shown.open is None else ~shown.open.any(axis=0)
-        if usable.any():
-            return shown.values.compress(usable, axis=1)
-        found = self.proposals.solved(rules, shown.values[:, 0], _EFFORT).column
-        return self.beliefs.accepted if found is None else np.array([found], instance.dtype).T
 
     @property
     def theory(self) -> Theory:
@@ -279,38 +246,17 @@ class Inquiry:
         own: int | None = None,
         certain: bool = False,
     ) -> Probe | None:
-        """The most telling assignment. If `certain`, one of the rivals is known to be true."""
+        """The most telling of the assignments that have not been asked about."""
         values = values[:, [column.tobytes() not in self.asked for column in values.T]]
         if not values.shape[1] or not formulas:
             return None
         broken = self.beliefs.broken(formulas, values)
         odds = np.exp2([self.beliefs.odds[formula] for formula in formulas])
-        odds = _without_twins(odds, np.column_stack([broken, rivals]))
-        chances = np.where(rivals, 0, np.minimum(odds, _AT_MOST))
-        other_reason = -np.expm1(np.log1p(-chances) @ broken)
-        shares = odds * rivals / (odds @ rivals + (not certain))
-        reason = np.minimum(shares @ broken, 1)
-        told = _entropy(1 - (1 - reason) * (1 - other_reason))
-        if own is not None:
-            told -= (1 - reason) * _entropy(other_reason)
-        else:
-            # Where a no is nearly certain, it still says that a rule is missing.
-            told = np.maximum(told, other_reason / 2)
         bases = [self._base(column[:, None]) for column in values.T]
         changed = np.count_nonzero(values != np.array(bases).T, axis=0)
-        worth = told / (1 + changed / _CELLS_A_HALVING)
-        if own is None:
-            worthy = worth > _ABOUT_THE_REST
-        else:
-            worthy = told > _ABOUT_A_RULE if certain else broken[own]
-        if not worthy.any():
+        if (choice := most_telling(broken, odds, changed, rivals, own, certain)) is None:
             return None
-        k = int(np.where(worthy, worth, -1).argmax())
-        about = (
-            own
-            if own is not None and broken[own, k]
-            else ((shares + chances) * broken[:, k]).argmax()
-        )
+        k, about = choice
         return Probe(values[:, k].copy(), formulas[about], bases[k])
 
     def _base(self, values: Array) -> Array:
@@ -319,26 +265,3 @@ class Inquiry:
         if not known.shape[1] or not values.shape[1]:
             return np.hstack([known, values, self.proposals.frame.values[:, None]])[:, 0]
         return known[:, np.count_nonzero(known != values[:, :1], axis=0).argmin()]
-
-
-def _valid_in(theory: Theory, instance: Instance) -> Instance:
-    """The instance with its valid examples as solutions. A draft that is mostly open is none."""
-    shown = instance.solutions if len(instance.solutions) else instance.candidates
-    if not len(shown):
-        return instance
-    valid = Verdicts(theory, instance, shown).valid
-    valid &= True if shown.open is None else shown.open.mean(axis=0) < 0.5
-    return replace(instance, solutions=shown.select(np.flatnonzero(valid)))
-
-
-def _without_twins(odds: Array, behaviour: Array) -> Array:
-    """Of hypotheses that reject the same assignments, only the likeliest keeps its odds."""
-    order = np.argsort(-odds, kind="stable")
-    firsts = order[np.unique(np.packbits(behaviour[order], axis=1), axis=0, return_index=True)[1]]
-    kept = np.zeros_like(odds)
-    kept[firsts] = odds[firsts]
-    return kept
-
-
-def _entropy(chance: Array) -> Array:
-    return np.asarray((entr(chance) + entr(1 - chance)) / np.log(2))

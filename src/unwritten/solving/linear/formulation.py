@@ -13,7 +13,7 @@ from unwritten.data.arrays import Array
 from unwritten.data.instance import Instance
 from unwritten.data.naming import cell_name
 from unwritten.errors import InputError, RuleError
-from unwritten.evaluation.binding import blaming
+from unwritten.evaluation.binding import blaming, learned_range
 from unwritten.language.nodes import Node
 from unwritten.solving.algebra import Known
 from unwritten.solving.linear.lowering import Above, Formula, Lowering, Term, Zero, negated
@@ -46,8 +46,8 @@ class Domains:
         for variable in instance.variables:
             cells, symbol = instance.cells_of(variable.name), theory.signature.get(variable.name)
             whole[cells] = not variable.real
-            if theory.reading.get("layout") == "records" and symbol and symbol.seen:
-                (low[cells], high[cells]), whole[cells] = symbol.seen, not symbol.real
+            if symbol and (seen := learned_range(theory, variable.name)):
+                (low[cells], high[cells]), whole[cells] = seen, not symbol.real
                 levels |= dict.fromkeys(
                     cells.ravel().tolist() if symbol.levels else (), symbol.levels
                 )

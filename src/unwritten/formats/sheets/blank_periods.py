@@ -1,0 +1,140 @@
+"""A roster's sheet, laid out for other days or other people."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+
+from msgspec import structs
+
+from unwritten.errors import InputError
+from unwritten.evaluation.wording import listed_briefly
+from unwritten.formats.options import ReadOptions
+from unwritten.formats.sheets.calendars import Calendar
+from unwritten.formats.sheets.companions import companions_of
+from unwritten.formats.sheets.copying import copied
+from unwritten.formats.sheets.layouts import Columns, Frame, Rota, Tally, require_cells
+from unwritten.formats.sheets.listing import Row, named_rows, relisted, rows_of
+from unwritten.formats.sheets.names import annotated
+from unwritten.formats.sheets.reading import schedule_in
+from unwritten.formats.sheets.regridding import plain_grid, regridded, retitle
+from unwritten.formats.sheets.respelling import Speller, retitled
+from unwritten.formats.sheets.tallies import moved, outdated, spots_of, tallies_of
+from unwritten.formats.sheets.words import OFF
+from unwritten.formats.tables import (
+    OPEN,
+    Edit,
+    Spot,
+    Table,
+    area_of,
+    column_letters,
+    edited,
+    key_of,
+    text_of,
+)
+
+
+def blank_period(
+    old: Rota, calendar: Calendar, people: Sequence[str], options: ReadOptions, apart: bool
+) -> Rota:
+    source = old.table.source
+    lines = people if people and old.content == "codes" else old.lines
+    require_cells(old.table, lines=len(lines), days=len(calendar))
+    if calendar is not old.calendar:
+        old = replace(old, table=_new_sheet(old, calendar, apart))
+    layout, notes = old.layout, list[str]()
+    tallies, emptied = tuple[Tally, ...](), set[Spot]()
+    if isinstance(layout, Columns):
+        edit = _relisted(old, layout, calendar, lines)
+    elif (fitted := regridded(old, layout, calendar, lines)) is not None:
+        before = tallies_of(old, OFF | set(map(key_of, options.off)))
+        stale = outdated(old, layout, before, same_days=calendar is old.calendar)
+        emptied = set(filter(None, map(fitted.moved_spot, stale)))
+        edit, tallies = fitted, moved(before, layout, fitted)
+    else:
+        edit = Edit(plain_grid(old, calendar, lines))
+        notes.append(f"The new days do not fit the blocks of {source}: it is one grid now.")
+    start = calendar.start and str(calendar.start)
+    reading = structs.replace(options, start=start, cells=old.content, dates=calendar.order)
+    reading = structs.replace(reading, range=None if notes else _moved(options.range, edit))
+    if isinstance(layout, Columns):
+        roles = tuple(f"{role}={column_letters(c)}" for role, c in layout.roles.items())
+        reading = structs.replace(reading, roles=roles)
+    # A line of totals that is left empty may pass for a person who is off. One of zeros does not.
+    for nothing in ("", 0):
+        blanks = {**edit.derived, **dict.fromkeys(emptied, nothing)}
+        new = schedule_in(edited(replace(edit, derived=blanks)), reading, None)
+        if isinstance(new, Rota) and len(new.lines) == len(lines):
+            break
+    else:
+        raise InputError(
+            f"{source} could not be laid out anew. Copy it, and put {OPEN} in the cells "
+            "to be decided."
+        )
+    if isinstance(new.layout, Frame):
+        emptied -= spots_of(new, new.layout, tallies)
+    if lost := [Table.address(r, c) for r, c in sorted(emptied) if new.table.rows[r][c] == nothing]:
+        notes.append(
+            f"{new.table.source}: it is unclear what the figures in {listed_briefly(lost, 3)} "
+            f"counted, so they are left {'empty' if nothing == '' else 'at 0'}. "
+            "A formula there would be kept."
+        )
+    used = [text_of(cell) for line in old.cells for cell in set(line)]
+    nobody = {OPEN, *annotated(used)}
+    offer = people or (() if options.data else [name for name in used if name not in nobody])
+    return replace(
+        new,
+        cells=[[OPEN if spot else "" for spot in line] for line in new.spots],
+        notes=tuple(notes),
+        sparse=old.sparse,
+        tallies=tallies,
+        companions=companions_of(old),
+        people=tuple(offer) if old.content == "names" else (),
+    )
+
+
+def _relisted(old: Rota, layout: Columns, calendar: Calendar, lines: Sequence[str]) -> Edit:
+    """A row for each line and day, sorted as the table was."""
+    table, roles = old.table, layout.roles
+    date, value = roles["date"], layout.value_column(old.content)
+    rows = rows_of(table, layout, [date])
+    days = [day for _, day in old.listed]
+    speller = Speller(
+        {d: rows[r][date] for r, d in zip(layout.rows, days, strict=True)}, old.calendar
+    )
+    dates = [speller.spell(calendar, day) for day in range(len(calendar))]
+    pairs = list(product(range(len(lines)), range(len(calendar))))
+    new: list[Row] = []
+    named = named_rows(old, layout, lines)
+    for line, day in sorted(pairs, key=lambda pair: pair[1]) if days == sorted(days) else pairs:
+        new.append(list(named[line]))
+        new[-1][date] = dates[day]
+        if value is not None:
+            new[-1][value] = OPEN
+    edit = relisted(table, layout, range(layout.rows[0], layout.rows[-1] + 1), new)
+    title = product(range(layout.header or 0), range(table.width))
+    return replace(
+        edit, changes={**edit.changes, **retitle(old, title, calendar, speller.language)}
+    )
+
+
+def _new_sheet(old: Rota, calendar: Calendar, apart: bool) -> Table:
+    """Where a workbook keeps a sheet for each period, the new one gets its own."""
+    table = old.table
+    if table.workbook is None or table.sheet is None:
+        return table
+    name = str(retitled(table.sheet, old.calendar, calendar, 0))
+    if name == table.sheet and not apart:
+        return table
+    return copied(table, str(calendar.start or "Next") if name == table.sheet else name)
+
+
+def _moved(area: str | None, edit: Edit) -> str | None:
+    """A range, grown or shrunk with the table."""
+    if area is None:
+        return None
+    rows, columns = area_of(area, edit.table)
+    down, across = (sum(s.by for s in edit.stretches if s.axis == axis) for axis in (0, 1))
+    corner = f"{column_letters(columns[-1] + across)}{rows.stop + down}"
+    return f"{Table.address(rows.start, columns.start)}:{corner}"
