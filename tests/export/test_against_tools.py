@@ -353,9 +353,9 @@ def test_a_puzzle_keeps_its_clues_as_it_does_for_solve():
 
 
 @needs_minizinc
-@pytest.mark.parametrize(("line", "search"), [("i, j", "input_order"), ("j, i", "dom_w_deg")])
-def test_rules_about_single_rows_are_searched_row_by_row(tmp_path, line, search):
+@pytest.mark.parametrize(("line", "in_order"), [("i, j", True), ("j, i", False)])
+def test_rules_about_single_rows_are_searched_row_by_row(tmp_path, line, in_order):
     instance = Instance((Variable("x", (3, 3), 0, 1),))
     theory = theory_of(instance, f"all(sum(x[{line}] for j in range(3)) == 1 for i in range(3))")
-    assert search in export(theory, "minizinc")
+    assert ("input_order" in export(theory, "minizinc")) == in_order
     assert len(set(by_minizinc(theory, instance, tmp_path))) == 27

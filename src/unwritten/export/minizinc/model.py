@@ -125,16 +125,21 @@ def _solve(dialect: MiniZinc, goal: str, in_order: bool = False) -> Iterator[str
         for kind in (False, True)
     )
     searches, annotations = [], []
-    if whole and in_order:
-        yield "% Most rules are about one row, and a restart would lose the finished rows."
-        searches.append(f"int_search({whole}, input_order, indomain_random)")
-    elif whole:
+    if whole:
         cells, restarts = (names.of(name, name) for name in ("searched", "restarts"))
         yield "% Restarts help on large instances. To list all solutions of one, use restart_none."
         yield _statement(f"array[int] of var int: {cells} = {whole};")
-        choice = f"if length({cells}) > {_SMALL} then restart_luby(100) else restart_none endif"
+        large, order = f"length({cells}) > {_SMALL}", "dom_w_deg"
+        if in_order:
+            blank, cell = names.of("mostly_open", "mostly_open"), names.index("cell")
+            given = f"sum({cell} in {cells})(bool2int(is_fixed({cell})))"
+            yield "% Most rules are about one row, and a restart would lose the finished rows."
+            yield f"bool: {blank} = 2 * {given} < length({cells});"
+            large += f" /\\ not {blank}"
+            order = f"if {blank} then input_order else {order} endif"
+        choice = f"if {large} then restart_luby(100) else restart_none endif"
         yield f"ann: {restarts} = {choice};"
-        searches.append(f"int_search({cells}, dom_w_deg, indomain_random)")
+        searches.append(f"int_search({cells}, {order}, indomain_random)")
         annotations.append(restarts)
     if real:
         # Halving the widest range narrows all cells together, and so finds dead ends early.
