@@ -29,7 +29,9 @@ def retest(selection: Selection, vouched: Mapping[Candidate, float]) -> bool:
             trial.walk_on(selection.short_walk)
             figures = trial.weigh(rule)
             selection.kept[rule] = replace(figures, bits=figures.bits + vouched[rule], price=0)
-        elif rule is not selection.newest or not _is_basic_and_clear(selection.kept[rule]):
+        elif rule is not next(reversed(selection.picked)) or not _is_basic_and_clear(
+            selection.kept[rule]
+        ):
             weighed = _weighed_again(selection, rule, trial)
             better = _better(selection, weighed, trial)
             if weighed.pays and not better:
@@ -56,7 +58,7 @@ def _in_order(selection: Selection) -> list[Candidate]:
 
 
 def _weighed_again(selection: Selection, rule: Candidate, trial: Trial) -> Weighed:
-    before, short, long = selection.kept[rule], selection.short_walk, selection.long_walk
+    before, short, long = selection.picked[rule], selection.short_walk, selection.long_walk
     for steps in (short, long - short, long):
         trial.walk_on(steps)
         weighed = trial.weigh(rule)

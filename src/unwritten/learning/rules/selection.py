@@ -45,7 +45,8 @@ class Selection:
     ) -> None:
         self.trial, self._dropped, self._progress = trial, set(dropped), progress
         self.kept: dict[Candidate, Weighed] = {}
-        self.newest: Candidate | None = None
+        self.picked: dict[Candidate, Weighed] = {}
+        """Each rule as it was weighed when it was picked, in that order."""
         self.runners_up: dict[Measure, list[Weighed]] = {}
         self.rivals: dict[Candidate, float] = {}
         """Every candidate that has paid at some point, with its rank then."""
@@ -75,7 +76,7 @@ class Selection:
             pass
 
     def keep(self, weighed: Weighed) -> None:
-        self.kept[weighed.candidate], self.newest = weighed, weighed.candidate
+        self.kept[weighed.candidate] = self.picked[weighed.candidate] = weighed
         self.trial = self.trial.under([*self.trial.rules, weighed.candidate])
 
     def drop(self, rule: Candidate, walked: Trial | None = None) -> None:
