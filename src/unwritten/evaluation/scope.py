@@ -67,8 +67,12 @@ class Scope:
         """The scope inside more loops."""
         nest = self._nests.get((loops, guard))
         if nest is None:
-            needed = free_indices(Fold("all", Const(True), loops, guard))
-            if guard is not None and self.size > _MANY_ROWS and needed and needed < {*self.indices}:
+            if (
+                guard is not None
+                and self.size > _MANY_ROWS
+                and (needed := free_indices(Fold("all", Const(True), loops, guard)))
+                and needed < {*self.indices}
+            ):
                 inner, owners = self._unroll_alike_once(loops, guard, sorted(needed))
             else:
                 inner, owners = self._unroll_all(loops, guard)

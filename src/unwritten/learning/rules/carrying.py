@@ -5,7 +5,7 @@ The examples seldom vary in length or in head count, so they cannot say how a ru
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from unwritten.language.build import conjunction, for_all, plus, times
 from unwritten.language.nodes import Arithmetic, Compare, Const, Fold, Node
@@ -40,7 +40,7 @@ def pro_rata(survey: Survey, candidate: Candidate) -> Node:
     )
 
 
-def share_of_cover(survey: Survey, rule: Candidate, rules: Sequence[Candidate]) -> bool:
+def share_of_cover(survey: Survey, rule: Candidate, rules: Iterable[Candidate]) -> bool:
     """Whether a floor under each person's total merely shares out a cover that is fixed.
 
     With more people, each would get less.

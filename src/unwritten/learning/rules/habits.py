@@ -25,8 +25,9 @@ from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.carrying import pro_rata
 from unwritten.learning.rules.grammar.parts import Measure
+from unwritten.learning.rules.grammar.planners import resting
 from unwritten.learning.rules.grammar.survey import Survey
-from unwritten.learning.rules.grammar.views import at_rest, itself
+from unwritten.learning.rules.grammar.views import itself
 from unwritten.learning.rules.pools import pools
 from unwritten.learning.rules.tidy import merged, tidied
 from unwritten.learning.rules.tolerance import always_holds
@@ -104,15 +105,14 @@ def _fails_too(broad: Node, narrow: Node) -> bool:
 def _is_plain(bounds: Bounds, measure: Measure) -> bool:
     """A count or a run, over a whole line, of work, of rest or of one common code."""
     variable = bounds.survey.variables[0]
-    cell = itself(bounds.survey, variable).term
-    rest = at_rest(variable, cell)
-    whole = [dim.loop for dim in bounds.survey.dims[variable.name]]
     match measure.term:
         case Fold("sum" | "longest_run" | "shortest_run" as aggregate, flag, (loop,), None):
+            whole = (dim.loop for dim in bounds.survey.dims[variable.name])
             if loop not in whole or measure.guard is not None or not is_formula(flag):
                 return False
+            cell, rest = itself(bounds.survey, variable).term, resting(bounds.survey)
             if rest is not None and flag in (rest, negation(rest)):
-                return len(measure.loops) == 1 and (aggregate, flag) != ("sum", rest)
+                return len(measure.loops) == 1
             match flag:
                 case Compare("==", same, Label(_, code)) if same == cell:
                     common = _share(bounds, code) >= _COMMON
@@ -157,8 +157,7 @@ def _shares_of_work(bounds: Bounds) -> Iterator[Rule]:
 
 def _work(survey: Survey) -> Measure | None:
     """How much each person works, where each has a line."""
-    variable = survey.variables[0]
-    rest = at_rest(variable, itself(survey, variable).term)
+    variable, rest = survey.variables[0], resting(survey)
     people = [dim for dim in survey.dims[variable.name] if dim != survey.timeline]
     if rest is None or survey.timeline is None or len(people) != 1 or variable.noun:
         return None

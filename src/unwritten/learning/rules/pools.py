@@ -8,8 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from unwritten.language.build import for_all
-from unwritten.language.nodes import Among, Compare, Index, Label, Not, Param, Var
+from unwritten.language.nodes import Among, Compare, Index, Label, Not, Param
 from unwritten.learning.rules.grammar.survey import Survey
+from unwritten.learning.rules.grammar.views import itself
 from unwritten.theory import Evidence, Rule
 
 _UNLIKELY = 0.01
@@ -20,7 +21,7 @@ def pools(survey: Survey, bits: float) -> Iterator[Rule]:
     """For each class of places, the people kept out of it. Newcomers may go anywhere."""
     variable = survey.variables[0]
     dims = survey.dims[variable.name]
-    cell = Var(variable.name, tuple(Index(dim.index) for dim in dims))
+    cell = itself(survey, variable).term
     for name, parameter in survey.parameters.items():
         axis = next((k for k, dim in enumerate(dims) if parameter.axes == (dim.name,)), None)
         if axis is None or parameter.derived or not (parameter.labels and variable.noun):
@@ -32,7 +33,7 @@ def pools(survey: Survey, bits: float) -> Iterator[Rule]:
             share = sum(person in absent for person in everywhere) / len(everywhere)
             if (1 - share) ** len(people) < _UNLIKELY:
                 never = Not(Among(cell, tuple(Label(variable.name, p) for p in sorted(absent))))
-                here = Compare("==", Param(name, (cell.at[axis],)), Label(name, label))
+                here = Compare("==", Param(name, (Index(dims[axis].index),)), Label(name, label))
                 evidence = Evidence(len(people), 0, round(share * len(people), 1), bits)
                 yield Rule(for_all(never, tuple(dim.loop for dim in dims), here), evidence)
 

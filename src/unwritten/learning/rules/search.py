@@ -54,11 +54,11 @@ class Search:
         self.bounds = Bounds(survey, self.samples, tolerance, options.bounds == "numeric")
         self.measures = full_measures(survey, grammar)
         self.earlier = earlier = options.keep or Theory(self.signature)
-        self.settled = self._stated(r.formula for r in earlier.rules if r.status != "learned")
+        settled = self._stated(r.formula for r in earlier.rules if r.status != "learned")
         # Foils keep the dropped rules too, so that none comes back in other words.
         self.dropped = [c for c in self._stated(earlier.dropped) if always_holds(c)]
         self.definitions = definitions(self.bounds, self.measures)
-        given = [*self.settled, *self.dropped, *(d.rule for d in self.definitions)]
+        given = [*settled, *self.dropped, *(d.rule for d in self.definitions)]
         trial = Trial(self.bounds, self._walks(), given)
         self.selection = Selection(trial, earlier.dropped, options.progress or (lambda _: None))
 
@@ -92,7 +92,7 @@ class Search:
                 break
         close_other_sides(selection, explained)
         shares = [
-            rule for rule in selection.kept if share_of_cover(self.survey, rule, [*selection.kept])
+            rule for rule in selection.kept if share_of_cover(self.survey, rule, selection.kept)
         ]
         rules = [self._rule(w) for rule, w in selection.kept.items() if rule not in shares]
         rules += (
@@ -162,7 +162,7 @@ class Search:
         evidence = Evidence(
             candidate.places,
             exceptions_in_all(candidate).places if weighed.exceptions.places else 0,
-            round(float(weighed.chance), 1),
+            round(weighed.chance, 1),
             round(float(weighed.gain), 1),
             bool(others) or (candidate.fitted and sizes < 3),
             tuple(to_text(tidied(other.formula), self.signature) for other in others),

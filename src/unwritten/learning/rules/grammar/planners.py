@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from unwritten.language.build import negation
-from unwritten.language.nodes import Arithmetic, Fold, Var
+from unwritten.language.nodes import Arithmetic, Fold, Node, Var
 from unwritten.language.trees import descendants, is_formula
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.grammar.survey import Dim, Survey
@@ -34,9 +34,14 @@ def for_planners(survey: Survey, measures: Iterable[Measure]) -> Iterable[Measur
     return (_allowing_byes(survey.timeline, measure) for measure in measures)
 
 
-def _of_duties(survey: Survey, timeline: Dim, measures: Iterable[Measure]) -> Iterator[Measure]:
+def resting(survey: Survey) -> Node | None:
+    """Whether a cell of the schedule is off or on leave, if it has such a value."""
     variable = survey.variables[0]
-    rest = at_rest(variable, itself(survey, variable).term)
+    return at_rest(variable, itself(survey, variable).term)
+
+
+def _of_duties(survey: Survey, timeline: Dim, measures: Iterable[Measure]) -> Iterator[Measure]:
+    variable, rest = survey.variables[0], resting(survey)
     people = {dim.loop for dim in survey.dims[variable.name] if dim != timeline}
     when = survey.dims[variable.name].index(timeline)
     for measure in measures:
@@ -77,10 +82,8 @@ def has_a_usual_limit(survey: Survey, measure: Measure) -> bool:
 
     Only its value is to be found.
     """
-    variable = survey.variables[0]
-    rest = at_rest(variable, itself(survey, variable).term)
     match measure.term:
-        case Fold("longest_run", flag) if survey.timeline and rest is not None:
+        case Fold("longest_run", flag) if survey.timeline and (rest := resting(survey)) is not None:
             return flag == negation(rest)
         case Fold("longest_run", Fold("any")):
             return survey.timeline is not None
