@@ -147,7 +147,7 @@ def with_double_cover(model):
     """One ward cannot show how cover grows with the staff, so the user states that."""
     theory = model.theory
     drop = [k + 1 for k, rule in enumerate(theory.rules) if counts_nurses(rule.formula)]
-    drop += [f"H{k + 1}" for k, rule in enumerate(theory.habits) if counts_nurses(rule.formula)]
+    drop += [f"U{k + 1}" for k, rule in enumerate(theory.usual) if counts_nurses(rule.formula)]
     cover = [rule.replace(") == ", ") == 2 * ") for rule in ward.RULES if "in nurse) == " in rule]
     return model.edit(drop=drop, add=cover)
 

@@ -46,8 +46,8 @@ INSTANCES = {
     ),
     "ward": _instance(
         (Variable("shift", (3, 14), 0, 2, ("nurse", "day"), ("off", "E", "N"), off="off"),),
-        weekday=Parameter("weekday", np.arange(14) % 7, ("day",), WEEK, derived=True),
-        week=Parameter("week", np.arange(14) // 7, ("day",), derived=True),
+        weekday=Parameter("weekday", np.arange(14) % 7, ("day",), WEEK, role="calendar"),
+        week=Parameter("week", np.arange(14) // 7, ("day",), role="calendar"),
         grade=Parameter("grade", np.array([0, 1, 1]), ("nurse",), ("junior", "senior")),
         hours=Parameter("hours", np.array([0, 8, 10]), ("shift",)),
     ),

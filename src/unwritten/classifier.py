@@ -61,7 +61,9 @@ class ProgramClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         seed = seed if isinstance(seed, int) else int(check_random_state(seed).randint(2**31 - 1))
         variables = tuple(map(numeric_variable, self._names(), X.T))
         good, bad = (_examples(variables, X[codes == code]) for code in (1, 0))
-        instance = Instance(variables, solutions=good, non_solutions=bad, drafts=True, source="X")
+        instance = Instance(
+            variables, solutions=good, non_solutions=bad, drafts=True, source="X", kind="records"
+        )
         self.model_ = learn(instance, label="y", seed=seed, **options)
         return self
 

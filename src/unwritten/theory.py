@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from unwritten.data.instance import Kind
 from unwritten.language.nodes import Node
 from unwritten.language.signature import Signature
 
@@ -46,6 +47,15 @@ class Preference(Struct, frozen=True):
     evidence: Evidence | None = None
 
 
+class Usual(Struct, frozen=True):
+    """A rule that may be broken. Each unit of a miss is `weight` bits of surprise."""
+
+    formula: Node
+    evidence: Evidence | None = None
+    status: Literal["learned", "added", "confirmed"] = "learned"
+    weight: float = 8.0
+
+
 class Theory(Struct, frozen=True):
     """Everything in a model. It holds no training example."""
 
@@ -54,8 +64,8 @@ class Theory(Struct, frozen=True):
     preferences: tuple[Preference, ...] = ()
     threshold: float | None = None
     """If set, a valid example also scores at least this."""
-    habits: tuple[Rule, ...] = ()
-    """True of every example, on too little evidence for `check`. `solve` keeps them if it can."""
+    usual: tuple[Usual, ...] = ()
+    """Rules with exceptions, or with too little evidence to fault a draft. `solve` keeps them."""
     doubts: tuple[Rule, ...] = ()
     """Runners-up, and near misses (`evidence.broken` > 0). Only `ask` uses them."""
     dropped: tuple[Node, ...] = ()
@@ -66,3 +76,9 @@ class Theory(Struct, frozen=True):
     """How the training files were read, as JSON data, so that new files are read alike."""
     training: dict[str, Any] = {}
     """Figures about the fit, as JSON data: `examples`, `instances`, `held_out_accuracy`, ...."""
+    kind: Kind = "tensors"
+
+    @property
+    def stated(self) -> list[Node]:
+        """The formulas of the rules, and then of those that may be broken."""
+        return [*(rule.formula for rule in self.rules), *(one.formula for one in self.usual)]

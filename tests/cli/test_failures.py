@@ -90,7 +90,7 @@ def test_a_bad_instance_file(command, document, message):
 )
 def test_a_mistaken_command(command, line, message):
     Path("other.json").write_text(json.dumps(X | {"solutions": [GOOD], "parameters": {"cap": 1}}))
-    Path("newer.json").write_text('{"unwritten": 2}')
+    Path("newer.json").write_text('{"unwritten": 3}')
     capped = unwritten.instance(solutions={"queen": [[1, 2]]}, parameters={"cap": 1})
     unwritten.Model.blank(capped).add("queen[0] <= cap").save("capped.json")
     before = contents()

@@ -21,7 +21,7 @@ from unwritten.language.nodes import Among, Compare, Const, Label, Var
 from unwritten.language.parser import parse_formula, parse_term
 from unwritten.language.printer import to_text
 from unwritten.language.signature import Signature
-from unwritten.theory import Preference, Rule, Theory
+from unwritten.theory import Preference, Rule, Theory, Usual
 
 AWKWARD = [
     "y // -3 == -1 or y % -2 == 0",
@@ -305,7 +305,7 @@ def stock(real, width=None):
         structs.replace(first, seen=(2, 8), levels=(2, 4.5 if real else 4, 8)),
         structs.replace(second, seen=(1, 2)),
     )
-    theory = structs.replace(theory, signature=Signature(symbols), reading={"layout": "records"})
+    theory = structs.replace(theory, signature=Signature(symbols), kind="records")
     return theory, instance
 
 
@@ -319,13 +319,15 @@ def test_a_column_takes_only_its_levels_unless_it_is_given(tool, tmp_path):
 
 
 @pytest.mark.parametrize("tool", TOOLS)
-def test_habits_are_named_and_not_required(tool, tmp_path):
+def test_usual_levels_are_named_and_not_required(tool, tmp_path):
     instance = Instance((Variable("x", (2,), 0, 1),))
-    theory = structs.replace(theory_of(instance), habits=theory_of(instance, "x[0] == 1").rules)
+    theory = structs.replace(
+        theory_of(instance), usual=(Usual(theory_of(instance, "x[0] == 1").rules[0].formula),)
+    )
     assert len(tool(theory, instance, tmp_path)) == 4
     target = {by_minizinc: "minizinc", by_cpmpy: "cpmpy", by_z3: "smtlib"}[tool]
-    english = to_english(theory.habits[0].formula, theory.signature)
-    assert f" H1. {english}\n" in export(theory, target, instance)
+    english = to_english(theory.usual[0].formula, theory.signature)
+    assert f" U1. {english}\n" in export(theory, target, instance)
 
 
 @needs_minizinc

@@ -10,7 +10,7 @@ from unwritten.errors import InputError
 from unwritten.formats.model_file import read_model_file, to_model_file
 from unwritten.language.parser import parse_formula, parse_term
 from unwritten.language.signature import Signature, Symbol
-from unwritten.theory import Evidence, Preference, Rule, Theory
+from unwritten.theory import Evidence, Preference, Rule, Theory, Usual
 
 SIGNATURE = Signature(
     (
@@ -31,7 +31,7 @@ THEORY = Theory(
     ),
     preferences=(Preference(-0.1, parse_term("x[0] * 0.3 + y", SIGNATURE), EVIDENCE),),
     threshold=0.0,
-    habits=(Rule(FORMULAS[0]),),
+    usual=(Usual(FORMULAS[0], weight=3.5),),
     doubts=(Rule(FORMULAS[1], EVIDENCE),),
     dropped=(FORMULAS[2],),
     groups={"teams": ((("x", (0,)), ("x", (3,))),)},
@@ -68,7 +68,7 @@ def test_a_changed_rule_loses_evidence_that_was_about_another(edited):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda d: d.update(unwritten=2, rules=7), "format 2.*Upgrade"),
+        (lambda d: d.update(unwritten=3, rules=7), "format 3.*Upgrade"),
         (lambda d: d.pop("unwritten"), "is not a model"),
         (lambda d: d["rules"].insert(1, "y <= limt"), r"rule 2: .*mean limit\?\n.*\n +\^{4}"),
         (lambda d: d["rules"].insert(0, "__import__('os')"), "rule 1: There is no function"),

@@ -101,12 +101,12 @@ def test_a_bound_that_no_feature_fits_is_rejected():
     assert not any("sum" in text for text in texts(learn([squares(n) for n in (3, 4, 6)])))
 
 
-def test_a_thin_tail_is_a_habit_and_no_rule():
+def test_a_thin_tail_is_usual_and_no_rule():
     rows = [[1] * k + [0] * (7 - k) for k in [2] + [3] * 6 + [4] * 13 + [5] * 20]
     rng = np.random.default_rng(0)
     model = learn(tensor([rng.permutation(row) for row in rows], 0, 1))
     assert texts(model) == ["sum(x[i] for i in indices(x)) <= 5"]
-    assert texts(model, model.theory.habits) == ["sum(x[i] for i in indices(x)) >= 2"]
+    assert texts(model, model.theory.usual) == ["sum(x[i] for i in indices(x)) >= 2"]
 
 
 def test_slices_of_a_cube():

@@ -105,7 +105,7 @@ def test_too_few_nurses_for_the_cover(tmp_path, ward, capsys):
     ]
     assert not (tmp_path / "out.csv").exists()
     assert unwritten_(*command, "-o", tmp_path / "out.csv", "--relax") == 1
-    assert all(map(all, roster_of(read_one(tmp_path / "out.csv")).values()))
+    assert all(map(all, roster_of(read_one(tmp_path / "out.csv", shifts="D")).values()))
 
 
 def test_given_cells_that_conflict_are_named(tmp_path, ward):
@@ -144,13 +144,12 @@ def test_day_then_night_is_allowed_but_not_night_then_day(tmp_path, ward):
         assert bool(unwritten.load(ward).solve(path)) == valid
 
 
-@pytest.mark.parametrize("options", [("--inputs", "AL"), ("--inputs", "AL", "--fresh")])
+@pytest.mark.parametrize("options", [(), ("--inputs", "AL"), ("--inputs", "AL", "--fresh")])
 def test_leave_survives(tmp_path, ward, options):
     path, out = (
         blank(tmp_path / "a.csv", Elm=[*"?" * 9, "AL", "al", *"?" * 17]),
         tmp_path / "out.csv",
     )
-    assert unwritten_("solve", ward, path, "-o", out) == 1
     assert unwritten_("solve", ward, path, "-o", out, *options) == 0
     assert rows_in(out)[4][10:12] == ["AL", "al"]
     assert is_valid(roster_of(read_one(out, off="AL")))

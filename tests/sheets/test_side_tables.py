@@ -16,7 +16,7 @@ def parameters(tmp_path, *tables, roster=WEEK):
     return {
         p.name: (*p.axes, [p.labels[k] for k in p.values] if p.labels else p.values.tolist())
         for p in found
-        if not p.derived
+        if p.role != "calendar"
     }
 
 

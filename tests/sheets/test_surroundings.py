@@ -176,9 +176,11 @@ def test_dates_in_a_side_table_are_no_amounts(tmp_path, spell):
     assert set(instance.parameters) == {"weekday", "week", "Salary"}
 
 
-def test_leave_that_would_be_handed_out_is_pointed_out(tmp_path):
+def test_leave_is_recognised_and_said_so(tmp_path):
     path = save(tmp_path / "a.csv", grid(WEEK | {"Fir": ["AL", "AL", *"EEL", "", ""]}))
-    assert any("--inputs AL" in note for note in read_one(path).notes)
+    assert read_one(path).variables[0].inputs == ("AL",)
+    assert any('--shifts "AL"' in note for note in read_one(path).notes)
+    assert read_one(path, shifts="AL").variables[0].inputs == ()
     assert not read_one(path, inputs="AL").notes
 
 

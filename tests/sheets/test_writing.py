@@ -246,7 +246,7 @@ def test_a_shorter_period_keeps_the_whole_title(tmp_path):
 def test_a_sheet_without_weekends_gets_none(tmp_path):
     path = save(tmp_path / "a.csv", [row[:6] for row in grid()])
     unwritten.template(path, period="2027-05").save(tmp_path / "out.csv")
-    assert weekdays_of(read_one(tmp_path / "out.csv")) == [
+    assert weekdays_of(read_one(tmp_path / "out.csv", as_listed=True)) == [
         "Mon",
         "Tue",
         "Wed",

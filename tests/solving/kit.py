@@ -9,7 +9,7 @@ from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Parameter, Variable
 from unwritten.evaluation.verdicts import Verdicts
 from unwritten.language.parser import parse_formula, parse_term
-from unwritten.theory import Preference, Rule, Theory
+from unwritten.theory import Preference, Rule, Theory, Usual
 
 QUEENS = [f"alldifferent(x[i]{step} for i in indices(x))" for step in ("", " + i", " - i")]
 LATIN = [
@@ -44,13 +44,15 @@ def rows_of(answer):
     return ["".join(row).replace("off", "-") for row in answer["shift"]]
 
 
-def model_of(instance, *rules, habits=(), prefer=None):
+def model_of(instance, *rules, usual=(), prefer=None):
     signature = instance.signature
     hard, soft = (
-        tuple(Rule(parse_formula(text, signature)) for text in texts) for texts in (rules, habits)
+        tuple(Rule(parse_formula(text, signature)) for text in texts) for texts in (rules, usual)
     )
     preferences = (Preference(w, parse_term(text, signature)) for text, w in (prefer or {}).items())
-    return unwritten.Model(Theory(signature, hard, tuple(preferences), habits=soft))
+    return unwritten.Model(
+        Theory(signature, hard, tuple(preferences), usual=tuple(Usual(r.formula) for r in soft))
+    )
 
 
 def everything(instance):

@@ -139,7 +139,7 @@ class Interview:
         self, model: Model, instances: Sequence[Instance], seed: int, output: FilePath | None
     ) -> None:
         theory = model.theory
-        if theory.threshold is not None or theory.reading.get("layout") == "records":
+        if theory.threshold is not None or theory.kind == "records":
             raise InputError("ask settles hard rules, and a model learned with a label has none.")
         self.start = self.model = model
         self.output, self.answers = output, 0

@@ -20,12 +20,12 @@ from unwritten.language.trees import fresh_index, is_fixed
 from unwritten.theory import Preference, Rule, Theory
 
 Number: TypeAlias = int | str
-"""As `show` prints it: 3, "P1", "H2" or "D1"."""
+"""As `show` prints it: 3, "P1", "U2" or "D1"."""
 
 Bound: TypeAlias = float | str | tuple[float | str | None, float | str | None]
 """`5`, a term such as `"most[n]"`, or both ends: `(2, 5)` or `"2..5"`. `None` keeps an end."""
 
-_LISTS = {"": "rules", "P": "preferences", "H": "habits", "D": "doubts"}
+_LISTS = {"": "rules", "P": "preferences", "U": "usual", "D": "doubts"}
 
 
 def edit(
@@ -56,14 +56,18 @@ def edit(
 
     for number in dict.fromkeys(drop):
         item = take(number, *_LISTS.values())[2]
-        dropped.append(item.formula if isinstance(item, Rule) else item.term)
+        dropped.append(item.formula if not isinstance(item, Preference) else item.term)
     for number, value in bound.items():
-        name, k, rule = take(number, "rules", "habits", "doubts")
+        name, k, rule = take(number, "rules", "usual", "doubts")
         dropped.append(rule.formula)
         settle(name, k, Rule(_rebounded(rule.formula, value, signature, number), status="added"))
     for number in dict.fromkeys(confirm):
-        name, k, rule = take(number, "rules", "habits", "doubts")
-        settle(name, k, rule if rule.status == "added" else replace(rule, status="confirmed"))
+        name, k, rule = take(number, "rules", "usual", "doubts")
+        settle(
+            name,
+            k,
+            Rule(rule.formula, rule.evidence, "added" if rule.status == "added" else "confirmed"),
+        )
     for number, amount in weight.items():
         name, k, preference = take(number, "preferences")
         lists[name][k] = replace(preference, weight=_finite(amount))
@@ -80,7 +84,7 @@ def edit(
         rules=tuple(rules.values()),
         preferences=preferences,
         threshold=theory.threshold if preferences or not theory.preferences else None,
-        habits=tuple(r for r in lists["habits"] if r and r.formula not in rules),
+        usual=tuple(r for r in lists["usual"] if r and r.formula not in rules),
         doubts=tuple(r for r in lists["doubts"] if r and r.formula not in rules),
         dropped=tuple(formula for formula in dict.fromkeys(dropped) if formula not in rules),
         training=training,
@@ -88,7 +92,7 @@ def edit(
 
 
 def _place(theory: Theory, number: Number, allowed: tuple[str, ...]) -> tuple[str, int]:
-    found = re.fullmatch(r"([PHD]?)([0-9]{1,9})", str(number).strip().upper())
+    found = re.fullmatch(r"([PUD]?)([0-9]{1,9})", str(number).strip().upper())
     if not found or _LISTS[found[1]] not in allowed:
         example = "P1" if allowed == ("preferences",) else "3"
         raise InputError(f"Expected a number that `show` prints, such as {example}, not {number}.")

@@ -145,12 +145,11 @@ class Learner:
         return self.reading.label is not None
 
     def __call__(self, instances: Sequence[Instance]) -> Theory:
-        reading = {**instances[-1].reading, **readers.remembered(self.reading)}
+        reading = readers.remembered(self.reading, instances[-1].reading)
         if self.from_records:
             from unwritten.learning.preferences.learn import learn_program
 
             theory = learn_program(instances, self.options)
-            reading["layout"] = "records"
         else:
             from unwritten.learning.rules import learn_rules
 
@@ -159,8 +158,9 @@ class Learner:
             len(i.solutions) + self.from_records * len(i.non_solutions) for i in instances
         )
         counts = {"examples": examples, "instances": sum(bool(len(i.solutions)) for i in instances)}
+        kind = "records" if self.from_records else instances[0].kind
         return structs.replace(
-            theory, reading=reading | theory.reading, training=counts | theory.training
+            theory, reading=reading | theory.reading, training=counts | theory.training, kind=kind
         )
 
 

@@ -53,8 +53,8 @@ class Model(Result):
         """A model with no rules over the names in a source, for rules that you `add` yourself."""
         options = to_read_options(reading)
         first = readers.read(source, options)[0]
-        kept = {**first.reading, **readers.remembered(options)}
-        return cls(Theory(first.signature, reading=kept), inputs=paths_in(source))
+        kept = readers.remembered(options, first.reading)
+        return cls(Theory(first.signature, reading=kept, kind=first.kind), inputs=paths_in(source))
 
     @cached_property
     def rules(self) -> tuple[Sentence, ...]:
@@ -71,7 +71,7 @@ class Model(Result):
 
         `after` is the period before, whose runs and successions carry over.
         """
-        if after is not None and self.theory.reading.get("layout") == "records":
+        if after is not None and self.theory.kind == "records":
             raise InputError("--after goes with schedules, not with records.")
         listed = readers.as_list(sources)
         instances = readers.read(listed, to_read_options(reading), self.theory)
@@ -307,7 +307,7 @@ class Model(Result):
             "rules": [rule.to_dict() for rule in self.rules],
             "preferences": [preference.to_dict() for preference in self.preferences],
             "threshold": theory.threshold,
-            "habits": [habit.to_dict() for habit in numbered(theory.habits, theory, "H")],
+            "usual": [one.to_dict() for one in numbered(theory.usual, theory, "U")],
             "doubts": [doubt.to_dict() for doubt in numbered(theory.doubts, theory, "D")],
             "training": theory.training,
             "notes": list(self.notes),

@@ -30,6 +30,9 @@ class Reading(TypedDict, total=False):
     range: str | None
     off: str | Sequence[str]
     inputs: str | Sequence[str]
+    shifts: str | Sequence[str]
+    as_listed: bool
+    limits: str | Sequence[str]
     roles: str | Sequence[str] | Mapping[str, str]
     cells: Literal["codes", "names"] | None
     dates: Literal["dmy", "mdy", "ymd"] | None

@@ -69,7 +69,7 @@ def with_preferences(
             return theory, "No preference sets the good examples clearly apart from the worse."
         return theory, "No tendency is strong enough to be a preference."
     if not worse:
-        return theory, "With no worse examples, a preference may be a mere habit of the planner."
+        return theory, "With no worse examples, a preference may be no more than the planner's way."
     ours, theirs = _scores(theory, good), np.sort(_scores(theory, worse))
     right, pairs = int(np.searchsorted(theirs, ours).sum()), len(ours) * len(theirs)
     note = f"The good example scores higher in {right:,} of {counted(pairs, 'pair')} given."

@@ -14,6 +14,9 @@ from unwritten.evaluation.wording import counted, figure
 from unwritten.formats import sources as readers
 from unwritten.formats.files import FilePath
 from unwritten.formats.options import ReadOptions
+from unwritten.language.axes import Axis
+
+_ROLES = {"trait": " (it describes, and limits nothing)", "hours": " (the length of each shift)"}
 
 
 def read(sources: Sources, **reading: Unpack[Reading]) -> Instances:
@@ -29,6 +32,7 @@ def instance(
     parameters: Mapping[str, Any] | None = None,
     groups: Mapping[str, Any] | None = None,
     members: Mapping[str, Sequence[str]] | None = None,
+    axes: Mapping[str, Mapping[str, Any]] | None = None,
     given: Mapping[str, Any] | None = None,
     solutions: Any = None,
     non_solutions: Any = None,
@@ -48,6 +52,7 @@ def instance(
         "parameters": parameters,
         "groups": groups,
         "members": members,
+        "axes": axes,
         "given": given,
         "solutions": solutions,
         "non_solutions": non_solutions,
@@ -93,15 +98,21 @@ class Instances(Result):
 def _described(instance: Instance) -> Iterator[str]:
     for variable in instance.variables:
         yield f"{variable.name}: {_extent(variable.shape, variable.axes)}, {_values(variable)}"
+        for meaning, codes in (
+            ("entered beforehand", variable.inputs),
+            ("nights", variable.nights),
+        ):
+            yield from [f"{meaning}: {', '.join(codes)}"] if codes else []
     for axis, members in instance.members.items():
         shown = members if len(members) <= 8 else (*members[:5], "...", *members[-2:])
-        yield f"{axis}: {'; '.join(shown)}"
+        yield f"{axis}{_meaning(instance.signature.axis(axis))}: {'; '.join(shown)}"
     for parameter in instance.parameters.values():
         entries = parameter.values.ravel()
         texts = [parameter.labels[k] if parameter.labels else figure(k) for k in entries[:8]]
         extent = f" ({_extent(parameter.shape, parameter.axes)})" if parameter.shape else ""
         more = ", ..." if len(entries) > len(texts) else ""
-        yield f"parameter {parameter.name}{extent} = {', '.join(texts)}{more}"
+        role = _ROLES.get(parameter.role, "")
+        yield f"parameter {parameter.name}{extent} = {', '.join(texts)}{more}{role}"
     for name, groups in instance.groups.items():
         yield f"{name}: {counted(groups.shape[0], 'group')}"
     if (given := instance.given) is not None:
@@ -117,6 +128,10 @@ def _described(instance: Instance) -> Iterator[str]:
     if instance.drafts and len(instance.solutions) == 1 and len(instance.variables) == 1:
         yield drawn(instance, instance.solutions.values[:, 0], instance.solutions.open, (6, 10))
     yield from (f"note: {note}" for note in instance.notes)
+
+
+def _meaning(axis: Axis) -> str:
+    return f" ({axis.kind})" if axis.kind != "plain" else "" if axis.ordered else " (in no order)"
 
 
 def _extent(shape: tuple[int, ...], axes: tuple[str | None, ...]) -> str:

@@ -10,9 +10,9 @@ import msgspec
 
 from unwritten.api.results import Result, shortened
 from unwritten.evaluation.wording import (
-    HABITS,
     NEAR_MISSES,
     STATUS,
+    USUAL,
     evidence_in_words,
     headline,
     scoring,
@@ -20,7 +20,7 @@ from unwritten.evaluation.wording import (
 from unwritten.language.nodes import Node
 from unwritten.language.printer import to_text
 from unwritten.language.signature import Signature
-from unwritten.theory import Evidence, Rule, Theory
+from unwritten.theory import Evidence, Rule, Theory, Usual
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,7 +28,7 @@ class Sentence(Result):
     """A rule, or with a `weight` a preference."""
 
     number: int | str
-    """What `edit` calls it: 3 for a rule, "P1" a preference, "H1" a habit, "D1" a doubt."""
+    """What `edit` calls it: 3 for a rule, "P1" a preference, "U1" a usual level, "D1" a doubt."""
     formula: Node
     signature: Signature
     evidence: Evidence | None = None
@@ -63,7 +63,9 @@ class Sentence(Result):
         return head | standing | {"evidence": evidence}
 
 
-def numbered(rules: tuple[Rule, ...], theory: Theory, letter: str = "") -> tuple[Sentence, ...]:
+def numbered(
+    rules: tuple[Rule | Usual, ...], theory: Theory, letter: str = ""
+) -> tuple[Sentence, ...]:
     return tuple(
         Sentence(f"{letter}{k}" if letter else k, r.formula, theory.signature, r.evidence, r.status)
         for k, r in enumerate(rules, 1)
@@ -82,11 +84,11 @@ def theory_in_words(theory: Theory, most: int | None) -> str:
     sections = [headline(theory), *map(str, numbered(theory.rules, theory))]
     if theory.preferences:
         sections += [scoring(theory), *map(str, preferences_of(theory))]
-    if theory.habits:
-        habits = numbered(theory.habits, theory, "H")
+    if theory.usual:
+        habits = numbered(theory.usual, theory, "U")
         lines = shortened([f"{h.number:>3}  {h.english}" for h in habits], most, "\n")
         brief = lines.replace("\nand ", "\n     and ")
-        sections += [HABITS, *(map(str, habits) if most is None else [brief])]
+        sections += [USUAL, *(map(str, habits) if most is None else [brief])]
     near = [d for d in numbered(theory.doubts, theory, "D") if d.evidence and d.evidence.broken]
     if near:
         sections += [NEAR_MISSES, *map(str, near)]

@@ -54,9 +54,9 @@ def learn_weights(
     options, listed = to_read_options(reading), readers.as_list(sources)
     instances = readers.read(listed, options, as_records=True)
     blank = Theory(instances[0].signature, reading=readers.remembered(options))
-    if instances[0].drafts:
+    if instances[0].kind == "records":
         signature = Records.of(instances).signature()
-        blank = Theory(signature, reading=blank.reading | {"layout": "records"})
+        blank = Theory(signature, reading=blank.reading, kind="records")
     guesses = formulas if isinstance(formulas, Mapping) else dict.fromkeys(formulas, 1.0)
     theory = edit(blank, (), {}, rules, (), {}, guesses)
     shown = [d for i in instances for d in _demonstrations(theory, bind(theory, i), chosen)]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # Names come from users' files, and must not steer the terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _STYLES: list[tuple[str, dict[str, Any]]] = [
-    (r"^ {0,2}[PHD]?\d+  \S.*", {"bold": True}),
+    (r"^ {0,2}[PUD]?\d+  \S.*", {"bold": True}),
     (r"^ {5}(held in|as good:|added by|confirmed by) .*", {"dim": True}),
     (r"(?<=: )valid\b", {"fg": "green"}),
     (r"(?<=: )(not valid|[\d,]+ violations?)\b|^Error:", {"fg": "red"}),

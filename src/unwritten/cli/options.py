@@ -102,6 +102,9 @@ reading = section(
     ),
     many("--off", "CODE", "A code that means the same as an empty cell."),
     many("--inputs", "CODE", "A code that is entered beforehand and never generated (leave)."),
+    many("--shifts", "CODE", "A code that is a shift, though it looks like a day off or leave."),
+    flag("--as-listed", "Days follow each other as listed: Monday is the day after Friday."),
+    many("--limits", "COLUMN", "A column that rules may use, though headed like an age or a room."),
     many(
         "--roles",
         "ROLE=COLUMN",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,9 +14,13 @@ import numpy as np
 
 from unwritten.data.arrays import Array, dtype_for
 from unwritten.data.examples import NO_EXAMPLES, Examples
+from unwritten.language.axes import Axis, guessed_axis
+from unwritten.language.signature import Role as ParameterRole
 from unwritten.language.signature import Signature, Symbol
 
 Role: TypeAlias = Literal["solution", "non-solution", "candidate"]
+Kind: TypeAlias = Literal["schedule", "tensors", "records"]
+"""A planner's roster or league; any other solutions; or a table with an example in each row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +45,7 @@ class Variable:
     unit: str | None = None
     unstated: tuple[bool, bool] = (False, False)
     """Whether `low` and `high` are merely the ends of what the examples show."""
+    nights: tuple[str, ...] = ()
 
     @property
     def size(self) -> int:
@@ -52,7 +58,7 @@ class Variable:
     @property
     def symbol(self) -> Symbol:
         axes = self.axes or (None,) * len(self.shape)
-        facts = self.labels, self.real, self.noun, self.off, self.inputs
+        facts = self.labels, self.real, self.noun, self.off, self.inputs, self.nights
         return Symbol(self.name, "variable", axes, *facts, unit=self.unit)
 
 
@@ -65,8 +71,7 @@ class Parameter:
     axes: tuple[str | None, ...] = ()
     """Where known, what each dimension runs over: an axis, or by its name a variable's values."""
     labels: tuple[str, ...] | None = None
-    derived: bool = False
-    """Worked out by the reader (a calendar): it sorts cells into classes, and is no quantity."""
+    role: ParameterRole = "amount"
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -75,7 +80,8 @@ class Parameter:
     @property
     def symbol(self) -> Symbol:
         axes = self.axes or (None,) * self.values.ndim
-        return Symbol(self.name, "parameter", axes, self.labels, self.values.dtype.kind == "f")
+        real = self.values.dtype.kind == "f"
+        return Symbol(self.name, "parameter", axes, self.labels, real, role=self.role)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,16 +136,16 @@ class Instance:
     notes: tuple[str, ...] = ()
     """What the reader wants the user to know."""
     reading: Mapping[str, Any] = field(default_factory=dict)
-    """Habits of the file that a model keeps, for files that do not show them: `write_off`."""
+    """What a model keeps of how the file was read, for files that do not show it: `write_off`."""
     lists_matches: bool = False
     """Whether the file has a row for each match. A stray is then a match that is repeated."""
     stand_ins: Mapping[int, str] = field(default_factory=dict)
     """What is written in given cells that count as off: leave that the model never saw."""
-
-    @property
-    def planned(self) -> bool:
-        """Whether it is a planner's schedule, with people and days, rather than a bare tensor."""
-        return self.drafts and bool(self.members)
+    kind: Kind = "tensors"
+    axes: tuple[Axis, ...] = ()
+    """Those that the reader declared."""
+    dates: tuple[dt.date, ...] = ()
+    """Of the positions on the axis of time, where they are known."""
 
     @cached_property
     def offsets(self) -> dict[str, int]:
@@ -181,7 +187,10 @@ class Instance:
     def signature(self) -> Signature:
         tensors: list[Variable | Parameter] = [*self.variables, *self.parameters.values()]
         groups = (Symbol(name, "groups") for name in self.groups)
-        return Signature((*(tensor.symbol for tensor in tensors), *groups))
+        declared = {axis.name: axis for axis in self.axes}
+        nouns = dict.fromkeys(noun for variable in self.variables for noun in variable.axes if noun)
+        axes = (declared.get(n) or guessed_axis(n, self.members.get(n, ())) for n in nouns)
+        return Signature((*(tensor.symbol for tensor in tensors), *groups), tuple(axes))
 
     def examples(self) -> Iterator[tuple[Role, Examples]]:
         """All examples, in the order in which `check` reports them."""

@@ -42,10 +42,10 @@ def _require(symbol: Symbol, instance: Instance) -> None:
     if found is None or found.kind != symbol.kind:
         others = [s.name for s in instance.signature.symbols if s.kind == symbol.kind]
         hint = f" It has: {', '.join(others)}." if others else ""
-        if symbol.kind == "parameter" and instance.drafts:
+        if symbol.kind == "parameter" and instance.kind == "schedule":
             hint += (
                 " Give the date of the first day with --start."
-                if symbol.name in ("weekday", "week")
+                if symbol.role == "calendar"
                 else " If it comes from a side table, give that with --data."
             )
         raise InputError(f"{instance.source} lacks {what}, which the model needs.{hint}")
@@ -82,4 +82,4 @@ def blaming(instance: Instance, what: str) -> Iterator[None]:
 def learned_range(theory: Theory, name: str) -> tuple[float, float] | None:
     """The range that a column of records had in training, which bounds what is filled in."""
     symbol = theory.signature.get(name)
-    return symbol.seen if symbol and theory.reading.get("layout") == "records" else None
+    return symbol.seen if symbol and theory.kind == "records" else None

@@ -116,7 +116,7 @@ def boundary_of(instance: Instance, before: Instance, formulas: Sequence[Node]) 
     """Time is the calendar's axis, or else the one along which most places cross."""
     if not any(before.examples()):
         raise InputError(f"{before.source} holds no example to carry on from.")
-    calendar = [p.axes[0] for p in instance.parameters.values() if p.derived and p.axes]
+    calendar = [p.axes[0] for p in instance.parameters.values() if p.role == "calendar" and p.axes]
     every = [axis for variable in instance.variables for axis in reversed(_axes(variable))]
     axes = [axis for axis in every if axis in calendar] or every
     options = [b for axis in dict.fromkeys(axes) if (b := _joined(instance, before, axis))]
@@ -225,7 +225,7 @@ def _remarks(instance: Instance, before: Instance, time: object) -> tuple[str, .
             notes.append(f"Nothing carries over for {', '.join(new)}: not in {before.source}.")
     for name, now in instance.parameters.items():
         then = before.parameters.get(name)
-        if now.derived and now.labels and then and then.labels == now.labels:
+        if now.role == "calendar" and now.labels and then and then.labels == now.labels:
             cycle = sorted({*then.values.tolist(), *now.values.tolist()})
             end, start = int(then.values[-1]), int(now.values[0])
             if cycle[(cycle.index(end) + 1) % len(cycle)] != start:

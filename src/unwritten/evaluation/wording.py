@@ -12,7 +12,7 @@ from unwritten.language.nodes import Relation
 from unwritten.theory import Evidence, Theory
 
 STATUS = {"added": "added by you", "confirmed": "confirmed by you"}
-HABITS = "Habits, too weak to check. Solving keeps them where it can:"
+USUAL = "Usually, and in new answers wherever the rules allow:"
 NEAR_MISSES = "Nearly rules. If the exceptions were slips, confirm these:"
 EXPECTATIONS = {
     "domain": "Every value is one that the cell can take.",

@@ -15,10 +15,10 @@ from unwritten.export.rewriting import least_passing
 from unwritten.export.setting import Setting
 from unwritten.export.text import (
     comment,
-    habits_left_out,
     paragraphs,
     preference_headings,
     rule_headings,
+    usual_left_out,
 )
 from unwritten.language.identifiers import Identifiers, plain
 from unwritten.language.nodes import Fold, Node, Operator, Relation
@@ -183,7 +183,7 @@ def to_smtlib(theory: Theory, setting: Setting) -> str:
         with blaming(instance, f"rule {k}"):
             for place in unroll_rule(rule.formula, instance, algebra):
                 algebra.state(place)
-    blocks.append(habits_left_out(theory, ";"))
+    blocks.append(usual_left_out(theory, ";"))
     if theory.preferences or theory.threshold is not None:
         blocks.append(lines := [])
         algebra.lines = lines

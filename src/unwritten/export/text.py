@@ -53,14 +53,17 @@ def preference_headings(theory: Theory) -> list[str]:
     ]
 
 
-def habits_left_out(theory: Theory, mark: str) -> list[str]:
+def usual_left_out(theory: Theory, mark: str) -> list[str]:
     """Without a word on them, nothing would explain why `solve` gives other answers."""
-    opening = "Habits, which are not required here. `unwritten edit --confirm H1` makes H1 a rule."
-    habits = [
-        comment(mark, f"H{k}. {to_english(habit.formula, theory.signature)}")
-        for k, habit in enumerate(theory.habits, 1)
+    opening = (
+        "What is usual is left out, so answers keep the rules and may look nothing like the past. "
+        "`unwritten edit --confirm U1` makes U1 a rule."
+    )
+    listed = [
+        comment(mark, f"U{k}. {to_english(usual.formula, theory.signature)}")
+        for k, usual in enumerate(theory.usual, 1)
     ]
-    return [comment(mark, opening), *habits] if habits else []
+    return [comment(mark, opening), *listed] if listed else []
 
 
 def paragraphs(blocks: Iterable[Iterable[str]]) -> str:

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Callable, Mapping
-from typing import Any, Literal, TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from unwritten.data.instance import Kind
 from unwritten.errors import InputError, RuleError, TooLargeError
 from unwritten.formats.files import FilePath
 from unwritten.formats.instances.documents import is_document
 from unwritten.formats.json_text import laid_out, plain, read_object, typed
+from unwritten.formats.migrations import migrated
+from unwritten.language.axes import Axis
 from unwritten.language.nodes import Node
 from unwritten.language.parser import parse_formula, parse_term
 from unwritten.language.printer import to_text
 from unwritten.language.signature import Signature, Symbol
-from unwritten.theory import CellName, Evidence, Preference, Rule, Theory
+from unwritten.theory import CellName, Evidence, Preference, Rule, Theory, Usual
 
-FORMAT = 1
+FORMAT = 2
 
 _EXAMPLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".dzn")
 
@@ -36,6 +39,10 @@ class _Entry(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """A checksum of the text that the evidence is about. An edit by hand no longer matches it."""
 
 
+class _Usual(_Entry, omit_defaults=True, forbid_unknown_fields=True):
+    weight: Annotated[float, msgspec.Meta(gt=0)] | None = None
+
+
 class _Weighted(Struct, omit_defaults=True, forbid_unknown_fields=True):
     text: str
     weight: float
@@ -46,13 +53,15 @@ class _Weighted(Struct, omit_defaults=True, forbid_unknown_fields=True):
 class _File(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     unwritten: int
     """The version of the format."""
+    kind: Kind = "tensors"
     rules: list[_Entry | str]
     preferences: list[_Weighted] = []
     threshold: float | None = None
-    habits: list[_Entry | str] = []
+    usual: list[_Usual | str] = []
     doubts: list[_Entry | str] = []
     dropped: list[str] = []
     symbols: tuple[Symbol, ...]
+    axes: tuple[Axis, ...] = ()
     groups: dict[str, list[list[list[str | int]]]] = {}
     reading: dict[str, Any] = {}
     training: dict[str, Any] = {}
@@ -61,7 +70,7 @@ class _File(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True
 def to_model_file(theory: Theory) -> bytes:
     signature = theory.signature
 
-    def entry(rule: Rule) -> _Entry:
+    def entry(rule: Rule | Usual) -> _Entry:
         text = to_text(rule.formula, signature)
         implied = "learned" if rule.evidence else "added"
         status = None if rule.status == implied else rule.status
@@ -73,13 +82,15 @@ def to_model_file(theory: Theory) -> bytes:
 
     file = _File(
         unwritten=FORMAT,
+        kind=theory.kind,
         rules=[*map(entry, theory.rules)],
         preferences=[*map(weighted, theory.preferences)],
         threshold=theory.threshold,
-        habits=[*map(entry, theory.habits)],
+        usual=[_Usual(**structs.asdict(entry(one)), weight=one.weight) for one in theory.usual],
         doubts=[*map(entry, theory.doubts)],
         dropped=[to_text(formula, signature) for formula in theory.dropped],
         symbols=signature.symbols,
+        axes=signature.axes,
         groups={
             name: [[[variable, *index] for variable, index in group] for group in groups]
             for name, groups in theory.groups.items()
@@ -116,11 +127,11 @@ def read_model_file(path: FilePath) -> Theory:
             f"format {FORMAT}. Upgrade unwritten to open it."
         )
     document = {key: plain(value, source) for key, value in members.items()}
-    return _theory(typed(document, _File, source, strict=True), source)
+    return _theory(typed(migrated(document, version), _File, source, strict=True), source)
 
 
 def _theory(file: _File, source: str) -> Theory:
-    signature = _signature(file.symbols, source)
+    signature = Signature(_signature(file.symbols, source).symbols, file.axes)
 
     def parsed(parse: Callable[[str, Signature], Node], text: str, what: str) -> Node:
         try:
@@ -128,7 +139,7 @@ def _theory(file: _File, source: str) -> Theory:
         except (RuleError, TooLargeError) as error:
             raise type(error)(f"{source}, {what}: {error}") from None
 
-    def rules(entries: list[_Entry | str], noun: str) -> tuple[Rule, ...]:
+    def rules(entries: Sequence[_Entry | str], noun: str) -> tuple[Rule, ...]:
         found = []
         for number, item in enumerate(entries, 1):
             entry = _Entry(item) if isinstance(item, str) else item
@@ -147,13 +158,20 @@ def _theory(file: _File, source: str) -> Theory:
             for number, p in enumerate(file.preferences, 1)
         ),
         file.threshold,
-        rules(file.habits, "habit"),
+        tuple(map(_usual, rules(file.usual, "usual level"), file.usual)),
         rules(file.doubts, "doubt"),
         tuple(rule.formula for rule in rules([*file.dropped], "dropped rule")),
         _groups(file.groups, signature, source),
         file.reading,
         file.training,
+        file.kind,
     )
+
+
+def _usual(rule: Rule, entry: _Usual | str) -> Usual:
+    usual = Usual(rule.formula, rule.evidence, rule.status)
+    weight = None if isinstance(entry, str) else entry.weight
+    return usual if weight is None else structs.replace(usual, weight=weight)
 
 
 def _stamp(text: str) -> str:

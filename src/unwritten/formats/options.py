@@ -33,6 +33,12 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
     """Codes that mean the same as an empty cell."""
     inputs: tuple[str, ...] = ()
     """Codes that people enter beforehand, and that are never generated."""
+    shifts: tuple[str, ...] = ()
+    """Codes that are shifts, though they look like a day off or an absence."""
+    as_listed: bool = False
+    """Days follow each other as the sheet lists them. Otherwise those it leaves out are closed."""
+    limits: tuple[str, ...] = ()
+    """Columns of side tables that rules may use, though headed like a trait such as an age."""
     roles: tuple[str, ...] = ()
     """What columns hold, each as `ROLE=COLUMN`, by heading or letter: `person=B,date=Datum`."""
     cells: Literal["codes", "names"] | None = None

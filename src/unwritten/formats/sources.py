@@ -34,8 +34,7 @@ def read(
 
     With a theory, they are read as its training files were, and in its terms.
     """
-    layout = theory and theory.reading.get("layout")
-    records = as_records or options.label is not None or layout == "records"
+    records = as_records or options.label is not None or bool(theory and theory.kind == "records")
     listed = [_from_series(s, records) if _is_series(s) else s for s in as_list(sources)]
     if not listed:
         raise InputError("No files or examples were given.")
@@ -59,10 +58,10 @@ def _expected(theory: Theory) -> Signature:
     symbols = [
         replace(s, seen=s.seen or (0, 0)) if s.name in free else s for s in theory.signature.symbols
     ]
-    if theory.reading.get("layout") == "records":
+    if theory.kind == "records":
         # A record may hold a new category, in a dict as in a table.
         symbols = [replace(s, noun=s.name) if s.labels else s for s in symbols]
-    return Signature(tuple(symbols))
+    return theory.signature.with_symbols(symbols)
 
 
 def _refuse_sheet_options(options: ReadOptions, data_is_welcome: bool) -> None:
@@ -83,11 +82,11 @@ def as_list(sources: Any) -> list[Any]:
     return [listed] if listed and isinstance(listed[0], int | float | np.number) else listed
 
 
-def remembered(options: ReadOptions) -> dict[str, Any]:
-    """The options that a model keeps, so that new files are read alike."""
-    forgetful = msgspec.structs.replace(options, data=())
+def remembered(options: ReadOptions, guessed: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The options and the reader's guesses that a model keeps, so that new files are read alike."""
+    forgetful = msgspec.structs.replace(with_remembered(options, guessed or {}), data=())
     kept: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(forgetful))
-    return {name: value for name, value in kept.items() if name not in _NOT_REMEMBERED}
+    return {k: v for k, v in {**(guessed or {}), **kept}.items() if k not in _NOT_REMEMBERED}
 
 
 def with_remembered(options: ReadOptions, reading: Mapping[str, Any]) -> ReadOptions:
@@ -96,7 +95,7 @@ def with_remembered(options: ReadOptions, reading: Mapping[str, Any]) -> ReadOpt
     earlier, default = typed(known, ReadOptions, "The model's reading"), ReadOptions()
     unset = [name for name in known if getattr(options, name) == getattr(default, name)]
     kept = {name: getattr(earlier, name) for name in unset}
-    for name in ("off", "inputs", "same"):
+    for name in ("off", "inputs", "shifts", "same"):
         kept[name] = tuple(dict.fromkeys([*getattr(earlier, name), *getattr(options, name)]))
     return msgspec.structs.replace(options, **kept)
 

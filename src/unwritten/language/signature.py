@@ -2,9 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
+
+from unwritten.language.axes import Axis, guessed_axis
+
+Role: TypeAlias = Literal["amount", "trait", "hours", "calendar", "name", "date", "available"]
+"""What a parameter stands for. One with labels is a class, whatever its role.
+
+An `amount` may bound or weigh cells. A `trait`, such as an age, only describes, and `hours` are
+those of each shift. The reader works out the `calendar` (weekdays and weeks). The last three are
+supplied when a sentence needs them: each line's `name`, each day's `date` as a number, and whether
+somebody is `available`, which is not to be on leave.
+"""
 
 
 class Symbol(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -22,6 +34,9 @@ class Symbol(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     """The label that means "nothing here"."""
     inputs: tuple[str, ...] = ()
     """Labels that people enter beforehand (leave), and that `solve` never generates."""
+    nights: tuple[str, ...] = ()
+    """Labels of the shifts that run through the night."""
+    role: Role = "amount"
     shape: tuple[int, ...] | None = None
     """Set where rules name particular cells, and so hold for this shape alone."""
     seen: tuple[int | float, int | float] | None = None
@@ -35,9 +50,23 @@ class Symbol(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
 
 class Signature(Struct, frozen=True):
-    """The symbols of a model."""
+    """The symbols of a model, and what their axes run over."""
 
     symbols: tuple[Symbol, ...] = ()
+    axes: tuple[Axis, ...] = ()
+
+    def with_symbols(self, symbols: Iterable[Symbol]) -> Signature:
+        return Signature(tuple(symbols), self.axes)
+
+    def axis(self, noun: str) -> Axis:
+        return next((axis for axis in self.axes if axis.name == noun), None) or guessed_axis(noun)
+
+    def is_time(self, noun: str | None) -> bool:
+        return noun is not None and self.axis(noun).kind == "time"
+
+    def having(self, role: Role) -> Symbol | None:
+        """The first parameter in this role."""
+        return next((symbol for symbol in self.symbols if symbol.role == role), None)
 
     def get(self, name: str) -> Symbol | None:
         return next((symbol for symbol in self.symbols if symbol.name == name), None)

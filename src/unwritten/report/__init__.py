@@ -59,7 +59,7 @@ def _report(
     tiles: int,
     opening: str | None = None,
 ) -> Html:
-    records = theory.reading.get("layout") == "records"
+    records = theory.kind == "records"
     # Non-solutions are meant to break rules, and would drown what the solutions show.
     meant = [b for b in batches if records or b.examples is not b.instance.non_solutions] or batches
     listed = [deck for deck in decks(theory, meant) if deck.cards]

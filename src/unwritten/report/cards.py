@@ -11,9 +11,9 @@ import numpy as np
 from unwritten.evaluation.scope import Scope
 from unwritten.evaluation.verdicts import Verdicts
 from unwritten.evaluation.wording import (
-    HABITS,
     NEAR_MISSES,
     STATUS,
+    USUAL,
     counted,
     evidence_in_words,
     scoring,
@@ -26,7 +26,7 @@ from unwritten.report import measures
 from unwritten.report.markup import Html, joined, tag
 from unwritten.report.panels import choice, more
 from unwritten.report.plots import against_chance, histogram
-from unwritten.theory import Evidence, Rule, Theory
+from unwritten.theory import Evidence, Rule, Theory, Usual
 
 _MOST_CARDS = 120
 
@@ -34,7 +34,7 @@ _MOST_CARDS = 120
 @dataclass(frozen=True)
 class Card:
     key: str
-    """What `edit` calls it: 3, P1, H1 or D1."""
+    """What `edit` calls it: 3, P1, U1 or D1."""
     sentence: Node
     english: str
     evidence: Evidence | None
@@ -49,7 +49,7 @@ class Card:
 
     @property
     def applied(self) -> bool:
-        """`check` has applied the rules and preferences, but no habit and no near miss."""
+        """`check` has applied the rules and preferences, but nothing else."""
         return self.key.isdigit() or self.weight is not None
 
 
@@ -62,7 +62,7 @@ class Deck(NamedTuple):
 def decks(theory: Theory, batches: Sequence[Verdicts]) -> Iterator[Deck]:
     """Where there are too many rules to show, the broken ones are kept."""
 
-    def card(key: str, rule: Rule, broken: int = 0) -> Card:
+    def card(key: str, rule: Rule | Usual, broken: int = 0) -> Card:
         english = to_english(rule.formula, theory.signature)
         return Card(key, rule.formula, english, rule.evidence, rule.status, None, broken)
 
@@ -77,7 +77,7 @@ def decks(theory: Theory, batches: Sequence[Verdicts]) -> Iterator[Deck]:
     yield Deck(scoring(theory), preferences, len(theory.preferences) - len(preferences))
     near = [(k, r) for k, r in enumerate(theory.doubts, 1) if r.evidence and r.evidence.broken]
     for heading, letter, numbered in (
-        (HABITS, "H", list(enumerate(theory.habits, 1))),
+        (USUAL, "U", list(enumerate(theory.usual, 1))),
         (NEAR_MISSES, "D", near),
     ):
         cards = [card(f"{letter}{k}", rule) for k, rule in numbered[: _MOST_CARDS // 4]]

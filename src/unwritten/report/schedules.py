@@ -20,7 +20,7 @@ from unwritten.evaluation.wording import (
     figure,
     listed_briefly,
 )
-from unwritten.language.english.words import is_time, plural
+from unwritten.language.english.words import plural
 from unwritten.report import lighting
 from unwritten.report.cards import Card
 from unwritten.report.grids import Example, grids
@@ -126,7 +126,7 @@ def _where(instance: Instance, cells: tuple[int, ...]) -> str:
         own = [names[k] for k in np.unique(indices)]
         if len(own) < 3:
             parts.append(" and ".join(own))
-        elif is_time(axis):
+        elif instance.signature.is_time(axis):
             parts.append(f"{own[0]} to {own[-1]}")
         elif len(own) < len(names):
             parts.append(f"{len(own)} {plural(axis or '')}")

@@ -37,7 +37,7 @@ class Completion:
                 self.rules.append(problem.require(self.places[-1]))
         self.hard = [constraint for rule in self.rules for constraint in rule]
         self.aim, self.taste = problem.objective(aim), self._taste()
-        self.habits = Habits(theory.habits, problem)
+        self.habits = Habits(theory.usual, problem)
         self.proven = True
         """Whether each answer was shown to be the best by the aim, or the least bad."""
         self._usual: tuple[int, list[Engine]] | None = None

@@ -20,7 +20,7 @@ from unwritten.solving.sat.formulation import Answer, Column, Formulation
 from unwritten.solving.sat.improving import Patience
 from unwritten.solving.sat.terms import Value
 from unwritten.solving.unroll import terms_in
-from unwritten.theory import Rule
+from unwritten.theory import Usual
 
 _EFFORT_FOR_ALL, _EFFORT_FOR_SOME = 3.0, 1.0
 _PATIENCE = Patience(effort=1.0, trifle=0.02, proving=0.1)
@@ -39,7 +39,7 @@ class _Habit:
 class Habits:
     """The habits that apply to an instance, strongest first. One that is dropped stays out."""
 
-    def __init__(self, habits: Sequence[Rule], problem: Formulation) -> None:
+    def __init__(self, habits: Sequence[Usual], problem: Formulation) -> None:
         self.problem = problem
         self.kept: list[_Habit] = []
         self.dropped: list[_Habit] = []

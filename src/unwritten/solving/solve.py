@@ -84,7 +84,7 @@ def repair(theory: Theory, instance: Instance, options: SolveOptions) -> Outcome
 
 
 def _is_linear(theory: Theory, instance: Instance) -> bool:
-    records = theory.threshold is not None or theory.reading.get("layout") == "records"
+    records = theory.threshold is not None or theory.kind == "records"
     return records or any(variable.real for variable in instance.variables)
 
 
@@ -95,7 +95,7 @@ class _Session:
         require_room_for(theory, instance)
         self.searcher = Searcher(options.seed, options.solver, options.executor)
         self.choices = choices(instance)
-        formulas = [rule.formula for rule in (*theory.rules, *theory.habits)]
+        formulas = theory.stated
         self.boundary = boundary_of(instance, options.after, formulas) if options.after else None
         self.notes = list(self.boundary.notes) if self.boundary else []
 

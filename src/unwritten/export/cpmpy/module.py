@@ -13,12 +13,12 @@ from unwritten.export.setting import Setting
 from unwritten.export.text import (
     JOINT,
     comment,
-    habits_left_out,
     laid_out,
     paragraphs,
     preference_headings,
     refusing,
     rule_headings,
+    usual_left_out,
 )
 from unwritten.language.english.words import listed
 from unwritten.language.nodes import Extreme, Size
@@ -55,7 +55,7 @@ def to_cpmpy_module(theory: Theory, setting: Setting | None) -> str:
         with refusing("CPMpy", f"rule {k}"):
             statements = python.statements(python.sentence(rule.formula), INDENT)
             rules.append([comment(f"{INDENT}#", heading), *statements])
-    tail = [habits_left_out(theory, f"{INDENT}#"), list(_goal(theory, python))]
+    tail = [usual_left_out(theory, f"{INDENT}#"), list(_goal(theory, python))]
     function = paragraphs([*head, *rules, *tail, ["    return model, variables"]])
     helpers = ["\n".join(_HELPERS[name]) + "\n" for name in python.needs if name in _HELPERS]
     script = [] if setting is None else [to_script(python, setting)]

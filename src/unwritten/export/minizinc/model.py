@@ -11,12 +11,12 @@ from unwritten.export.text import (
     LOGIC_JOINT,
     Inexpressible,
     comment,
-    habits_left_out,
     laid_out,
     paragraphs,
     preference_headings,
     refusing,
     rule_headings,
+    usual_left_out,
 )
 from unwritten.language.build import times
 from unwritten.language.english.words import listed
@@ -60,7 +60,7 @@ def to_minizinc(theory: Theory) -> str:
             *_declarations(dialect),
             *([_HELPERS[name]] for name in dialect.needs if name in _HELPERS),
             *rules,
-            habits_left_out(theory, "%"),
+            usual_left_out(theory, "%"),
             goal,
         ]
     )

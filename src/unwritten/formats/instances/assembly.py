@@ -65,7 +65,10 @@ def _bare(statement: Statement, known: Signature) -> Instance:
         groups[name] = Groups.of(
             [_cells(instance, group, f"{source}, {name}[{k}]") for k, group in enumerate(lists)]
         )
-    return replace(instance, groups=groups, members=statement.members, notes=statement.notes)
+    for axis_name in {axis.name for axis in statement.axes} - {axis for axis, _ in lengths}:
+        raise InputError(f'{source}, axes: no variable has "{axis_name}" among its "axes".')
+    members_of, notes = statement.members, statement.notes
+    return replace(instance, groups=groups, members=members_of, notes=notes, axes=statement.axes)
 
 
 def _cells(instance: Instance, group: list[Any], where: str) -> list[int]:

@@ -10,14 +10,14 @@ from msgspec import Raw, to_builtins
 
 from unwritten.errors import InputError
 from unwritten.formats.instances.stacks import listed, names_in, to_array, to_stack
-from unwritten.formats.instances.statement import Declaration, Stack, Statement
+from unwritten.formats.instances.statement import AxisDeclaration, Declaration, Stack, Statement
 from unwritten.formats.instances.variables import declared_shape
 from unwritten.formats.json_text import plain, refuse_misspelt, typed
 from unwritten.language.signature import Signature
 
 _EXAMPLES = ("solutions", "non_solutions", "candidates")
 _PTHG_EXAMPLES = ("solutions", "nonSolutions", "tests")
-_KEYS = ("variables", "parameters", "groups", "members", "given", *_EXAMPLES)
+_KEYS = ("variables", "parameters", "groups", "members", "axes", "given", *_EXAMPLES)
 
 
 def is_document(content: Mapping[str, Any]) -> bool:
@@ -71,6 +71,7 @@ def to_statement(
         tuple(
             f'{source}: {name} is not among the "variables", and is left out.' for name in ignored
         ),
+        tuple(axis.called(name) for name, axis in member("axes", AxisDeclaration).items()),
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from unwritten.data.arrays import Array
+from unwritten.language.axes import Axis, AxisKind
 
 Stack: TypeAlias = Mapping[str, Array]
 """For each variable, its values as they were written. The first axis runs over examples."""
@@ -26,6 +27,17 @@ class Declaration(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     off: str | None = None
 
 
+class AxisDeclaration(Struct, frozen=True, forbid_unknown_fields=True):
+    """An axis in an instance file. Unless it says otherwise, people and places have no order."""
+
+    kind: AxisKind = "plain"
+    ordered: bool | None = None
+
+    def called(self, name: str) -> Axis:
+        usually = self.kind in ("time", "plain")
+        return Axis(name, self.kind, usually if self.ordered is None else self.ordered)
+
+
 @dataclass(frozen=True, eq=False)
 class Statement:
     source: str
@@ -40,6 +52,7 @@ class Statement:
     frame: Mapping[str, Any] | None = None
     """The file without its examples, into which answers are written."""
     notes: tuple[str, ...] = ()
+    axes: tuple[Axis, ...] = ()
 
     def written(self, name: str) -> list[Array]:
         """Everything that was written for one variable."""

@@ -167,7 +167,7 @@ def _instance(
     variables = tuple(column.variable for column in columns.values())
     stated = np.array([column.values[sheet] for column in columns.values()])
     unknown = np.isnan(stated)
-    bare = Instance(variables, drafts=True, source=layout.table.source)
+    bare = Instance(variables, drafts=True, source=layout.table.source, kind="records")
     values = np.where(unknown, bare.domains[0][:, None], stated).astype(bare.dtype)
     everything = Examples(values, unknown if unknown.any() else None, names=layout.row_names)
     good, bad, unsaid = (np.flatnonzero(verdicts == kind) for kind in (GOOD, BAD, UNSAID))

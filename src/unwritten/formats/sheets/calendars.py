@@ -61,6 +61,21 @@ class Calendar:
         words = [WEEKDAYS[day] for day in self.weekdays] or [self.unit] * len(self)
         return tuple(f"{word} {k + 1}" for word, k in zip(words, self.offsets, strict=True))
 
+    @property
+    def is_unbroken(self) -> bool:
+        return max(self.offsets) - min(self.offsets) < len(self)
+
+    def with_closed_days(self) -> Calendar:
+        """The days that a sheet leaves out are put in, so that "the day after" is the calendar's.
+
+        Weeks, and days that are listed far apart, follow each other as they are.
+        """
+        span = range(self.offsets[0], self.offsets[-1] + 1)
+        in_order = all(a < b for a, b in pairwise(self.offsets))
+        if self.unit != "day" or self.weekday is None or not in_order or len(span) > 4 * len(self):
+            return self
+        return self if self.is_unbroken else replace(self, offsets=tuple(span), written=())
+
     def select(self, days: Sequence[int]) -> Calendar:
         return replace(
             self,
@@ -74,8 +89,8 @@ class Calendar:
             return {}
         week, weekday = np.divmod(np.array(self.offsets, np.int64) + self.weekday, 7)
         return {
-            "weekday": Parameter("weekday", weekday, (axis,), WEEKDAYS, derived=True),
-            "week": Parameter("week", week - week.min(), (axis,), derived=True),
+            "weekday": Parameter("weekday", weekday, (axis,), WEEKDAYS, role="calendar"),
+            "week": Parameter("week", week - week.min(), (axis,), role="calendar"),
         }
 
 

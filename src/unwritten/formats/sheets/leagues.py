@@ -13,6 +13,7 @@ from unwritten.formats.sheets.origins import LeagueOrigin
 from unwritten.formats.sheets.side_tables import Keyed, SideTable, parameters_from
 from unwritten.formats.sheets.words import ROLES, TEAMS
 from unwritten.formats.tables import key_of, text_of
+from unwritten.language.axes import Axis
 from unwritten.language.english.words import listed
 from unwritten.language.signature import Signature, Symbol
 
@@ -55,6 +56,8 @@ def league_instance(
             played.reshape(-1, 1), unknown.reshape(-1, 1) if unknown.any() else None, strays
         ),
         drafts=True,
+        kind="schedule",
+        axes=(Axis(when, "time", True), Axis(who, "people", False)),
         lists_matches=True,
         source=table.source,
         origin=LeagueOrigin(league, rows),

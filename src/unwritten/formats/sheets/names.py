@@ -10,13 +10,21 @@ from unwritten.formats.sheets.words import plain
 from unwritten.formats.tables import Cell, key_of, text_of
 
 _MOST_COMPARED = 20_000
+_STEADY_USES, _STEADY_SHARE = 8, 0.1
 
 
 class Spellings:
-    """The names in some cells. Each is spelled as `known` has it, or else as most cells do."""
+    """The names in some cells. Each is spelled as `known` has it, or else as most cells do.
+
+    Among `codes`, two that differ only in case are two if both are in steady use, as `M` and `m`.
+    """
 
     def __init__(
-        self, cells: Iterable[Cell], aliases: Mapping[str, str], known: Iterable[str] = ()
+        self,
+        cells: Iterable[Cell],
+        aliases: Mapping[str, str],
+        known: Iterable[str] = (),
+        codes: bool = False,
     ) -> None:
         self._aliases = {key_of(alias): name for alias, name in aliases.items()}
         texts: dict[str, Counter[str]] = {}
@@ -24,14 +32,28 @@ class Spellings:
             text = self._aliases.get(key_of(cell), text_of(cell))
             texts.setdefault(key_of(text), Counter())[text] += times
         usual = {key: spelled.most_common(1)[0][0] for key, spelled in texts.items()}
-        self._spelled = usual | {key_of(name): name for name in known}
-        self.uses = Counter({self._spelled[key]: texts[key].total() for key in texts})
+        known = tuple(known)
+        self._spelled = usual | {key_of(name): name for name in reversed(known)}
+        self._exact = (
+            set(known) if known else {t for s in texts.values() if codes for t in _steady(s)}
+        )
+        self.uses = Counter[str]()
+        for spelled in texts.values():
+            for text, times in spelled.items():
+                self.uses[self[text]] += times
         self.names = tuple(self.uses)
         """In the order of their first use."""
 
     def __getitem__(self, cell: Cell) -> str:
         text = self._aliases.get(key_of(cell), text_of(cell))
-        return self._spelled.get(key_of(text), text)
+        return text if text in self._exact else self._spelled.get(key_of(text), text)
+
+
+def _steady(spelled: Counter[str]) -> list[str]:
+    """The spellings of a short code that are too common to be slips."""
+    enough = max(_STEADY_USES, _STEADY_SHARE * spelled.total())
+    steady = [text for text, times in spelled.items() if times >= enough and len(text) <= 3]
+    return steady if len(steady) > 1 else []
 
 
 def natural(name: str) -> list[tuple[int, str]]:

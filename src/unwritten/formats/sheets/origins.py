@@ -46,7 +46,10 @@ class RotaOrigin(SheetOrigin):
     rota: Rota
     variable: Variable
     places: Array
-    """For each of the variable's cells, its number in the rota, counted line by line."""
+    """For each of the variable's cells, its number in the rota, counted line by line.
+
+    A closed day, which the sheet leaves out, has -1.
+    """
     values: Array
     unknown: Array
     blank: Cell
@@ -58,7 +61,7 @@ class RotaOrigin(SheetOrigin):
 
     def spots(self, cell: int, example: int) -> list[Spot]:
         line, day = divmod(int(self.places[cell]), len(self.rota.calendar))
-        return [spot] if (spot := self.rota.spots[line][day]) else []
+        return [spot] if line >= 0 and (spot := self.rota.spots[line][day]) else []
 
     def edit(self, answer: Array) -> Edit:
         rota, labels = self.rota, self.variable.labels or ()
@@ -75,7 +78,9 @@ class RotaOrigin(SheetOrigin):
                 return label
             return seen.get(label, int(label) if _WHOLE.fullmatch(label) else label)
 
-        changed = np.flatnonzero((answer != self.values) | self.unknown).tolist()
+        changed = np.flatnonzero(
+            ((answer != self.values) | self.unknown) & (self.places >= 0)
+        ).tolist()
         off = self.variable.off
         codes = [None if label == off else written(label) for label in labels]
         blank, days = written(self.blank), len(rota.calendar)

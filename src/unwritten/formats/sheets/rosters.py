@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
+from msgspec import structs
 
+from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Parameter, Variable
 from unwritten.formats.options import ReadOptions
+from unwritten.formats.sheets.calendars import Calendar
+from unwritten.formats.sheets.codes import Guess, guess_codes, is_absence_word, is_night
 from unwritten.formats.sheets.layouts import Frame, Rota, require_cells, require_sound
 from unwritten.formats.sheets.names import (
     Spellings,
@@ -23,9 +27,11 @@ from unwritten.formats.sheets.names import (
 )
 from unwritten.formats.sheets.origins import RotaOrigin
 from unwritten.formats.sheets.side_tables import Keyed, SideTable, parameters_from, people_in
-from unwritten.formats.sheets.words import LEAVE, OFF, PROFESSIONS, ROLES, plain, words_in
-from unwritten.formats.tables import OPEN, Broken, key_of, text_of
+from unwritten.formats.sheets.words import OFF, PROFESSIONS, ROLES, words_in
+from unwritten.formats.tables import OPEN, Broken, Cell, key_of, text_of
+from unwritten.language.axes import Axis
 from unwritten.language.english.states import off_label
+from unwritten.language.english.words import listed as listed_words
 from unwritten.language.signature import Signature, Symbol
 
 _OPEN, _STRAY, _PINNED = -1, -2, -3
@@ -39,13 +45,27 @@ def roster_instances(
 ) -> list[Instance]:
     for rota in rotas:
         _require_sound(rota)
+    guess = Guess()
+    if signature is None and rotas[0].content == "codes":
+        guess = guess_codes(rotas, _spellings(rotas, options), options)
+    off, inputs = (*options.off, *guess.off), (*options.inputs, *guess.absences)
+    options = structs.replace(options, off=off, inputs=inputs)
     known = signature.variables[0] if signature else None
-    terms = _Terms(known or _symbol(rotas, options), options, sides, signature)
+    terms = _Terms(known or _symbol(rotas, options), options, sides, signature, guess)
     instances, earlier = [], dict[str, None]()
     for rota in rotas:
         instances.append(terms.instance(rota, list(earlier)))
         earlier |= dict.fromkeys(rota.lines)
     return instances
+
+
+def _spellings(rotas: Sequence[Rota], options: ReadOptions) -> Spellings:
+    cells = chain.from_iterable(line for rota in rotas for line in rota.cells)
+    return Spellings(cells, options.aliases(), codes=rotas[0].content == "codes")
+
+
+def _calendar(rota: Rota, options: ReadOptions) -> Calendar:
+    return rota.calendar if options.as_listed else rota.calendar.with_closed_days()
 
 
 def _require_sound(rota: Rota) -> None:
@@ -63,19 +83,29 @@ def _symbol(rotas: Sequence[Rota], options: ReadOptions) -> Symbol:
     first = rotas[0]
     words = (word.removesuffix("s") for rota in rotas for word in words_in(rota.heading))
     noun = next((word for word in words if word in PROFESSIONS), "person")
-    spellings = Spellings(
-        chain.from_iterable(line for rota in rotas for line in rota.cells), options.aliases()
-    )
+    spellings = _spellings(rotas, options)
     inputs = tuple(dict.fromkeys(spellings[code] for code in options.inputs))
     idle = (OFF | set(map(key_of, options.off))) - set(map(key_of, inputs))
     used = {name for name in (*spellings.names, *inputs) if key_of(name) not in idle | {OPEN}}
     labels = ("off", *sorted(used - {"off"}, key=natural))
     unit = first.calendar.unit
     if first.content == "codes":
-        return Symbol("shift", "variable", (noun, unit), labels, off="off", inputs=inputs)
-    gaps = not used or any(key_of(name) in idle for name in spellings.names)
+        nights = tuple(code for code in labels if is_night(code) and code not in inputs)
+        axes = noun, unit
+        return Symbol("shift", "variable", axes, labels, off="off", inputs=inputs, nights=nights)
+    closed = any(_calendar(rota, options) != rota.calendar for rota in rotas)
+    gaps = closed or not used or any(key_of(name) in idle for name in spellings.names)
     off = "off" if gaps else None
     return Symbol(noun, "variable", (unit, "role"), labels[not gaps :], False, noun, off, inputs)
+
+
+def _on_all_days(parameter: Parameter, day: str, listed: Array) -> Parameter:
+    """A side table says nothing of closed days, so they get 0, or the first class."""
+    if parameter.axes != (day,):
+        return parameter
+    values = np.zeros(len(listed), parameter.values.dtype)
+    values[listed] = parameter.values
+    return replace(parameter, values=values)
 
 
 @dataclass(frozen=True)
@@ -84,6 +114,7 @@ class _Terms:
     options: ReadOptions
     sides: Sequence[Sequence[SideTable]]
     signature: Signature | None
+    guess: Guess
 
     @property
     def off(self) -> str | None:
@@ -98,8 +129,14 @@ class _Terms:
         labels = self._people(spellings, rota.people) if by_role else symbol.labels or ()
         places = {label: k for k, label in enumerate(labels)}
         meaning = {cell: self._meaning(spellings[cell], places) for cell in uses}
-        read = np.array([[meaning[cell] for cell in line] for line in cells])
-        numbers = np.arange(read.size).reshape(read.shape)
+        typed = self._typed_absences(rota, spellings, meaning)
+        meaning |= {cell: _PINNED for cell in uses if spellings[cell] in typed}
+        calendar = _calendar(rota, self.options) if self.off else rota.calendar
+        listed = np.isin(calendar.offsets, rota.calendar.offsets)
+        read = np.full((len(lines), len(calendar)), places.get(self.off or "", 0))
+        numbers = np.full(read.shape, -1)
+        read[:, listed] = [[meaning[cell] for cell in line] for line in cells]
+        numbers[:, listed] = np.arange(len(lines) * listed.sum()).reshape(len(lines), -1)
         if by_role:
             read, numbers = read.T, numbers.T
         axes = tuple(axis or "" for axis in symbol.axes)
@@ -107,9 +144,8 @@ class _Terms:
         entered = (*symbol.inputs, *(spellings[code] for code in self.options.inputs))
         inputs = tuple(code for code in dict.fromkeys(entered) if code in places)
         shape, top = read.shape, len(labels) - 1
-        variable = Variable(
-            symbol.name, shape, 0, top, symbol.axes, labels, symbol.noun, self.off, inputs
-        )
+        facts = symbol.axes, labels, symbol.noun, self.off, inputs
+        variable = Variable(symbol.name, shape, 0, top, *facts, nights=symbol.nights)
         column, origins = read.reshape(-1, 1), numbers.ravel()
         written = list(chain.from_iterable(cells))
         off = places.get(self.off or "", 0)
@@ -121,33 +157,57 @@ class _Terms:
             return {k: text_of(written[origins[k]]) or "empty" for k in found}
 
         strays = {(k, 0): text for k, text in texts(_STRAY).items()}
-        pinned = column == _PINNED
+        pinned = (column == _PINNED) | (origins[:, None] < 0)
         if isinstance(rota.layout, Frame):
             pinned |= np.array([s is None for row in spots for s in row])[origins, None]
         optional = frozenset([self.off or "", *symbol.inputs])
         kinds = [ROLES["person"], ROLES["shift"] | ROLES["role"]][:: -1 if by_role else 1]
         choices = [
             Keyed(line, lines, kinds[0]),
-            Keyed(symbol.name, labels, kinds[1], optional),
+            Keyed(symbol.name, labels, kinds[1], optional, shifts=not by_role),
             Keyed(day, rota.calendar.names, ROLES["date"], calendar=rota.calendar),
         ]
-        own = rota.calendar.parameters(day) | (self._titles(lines, line) if by_role else {})
+        own = calendar.parameters(day) | (self._titles(lines, line) if by_role else {})
         taken = [symbol.name, *axes, "weekday", "week", *own]
         blanks = Counter({c: n for c, n in uses.items() if self.off and meaning[c] == off})
         blank = blanks.most_common(1)[0][0] if blanks else self.options.write_off or ""
+        supplied = parameters_from(
+            self.sides, choices, table, taken, self.signature, self.options.limits
+        )
+        guessed = {
+            "off": self.guess.off,
+            "inputs": self.guess.absences,
+            "write_off": text_of(blank),
+        }
         return Instance(
             (variable,),
-            own | parameters_from(self.sides, choices, table, taken, self.signature),
-            members={line: lines, day: rota.calendar.names},
+            own | {name: _on_all_days(p, day, listed) for name, p in supplied.items()},
+            members={line: lines, day: calendar.names},
             given=Examples(values, ~pinned) if pinned.any() else None,
             solutions=Examples(values, unknown if unknown.any() else None, strays),
             drafts=True,
             source=table.source,
             origin=RotaOrigin(rota, variable, origins, values[:, 0], unknown[:, 0], blank),
-            notes=(*rota.notes, *self._notes(rota, spellings, earlier)),
-            reading={"write_off": text_of(blank)} if text_of(blank) else {},
+            notes=(*rota.notes, *self._notes(rota, spellings, earlier, typed)),
+            reading={name: value for name, value in guessed.items() if value},
             stand_ins=texts(_PINNED),
+            kind="schedule",
+            axes=(Axis(line, "places" if by_role else "people", False), Axis(day, "time", True)),
+            dates=tuple(calendar.dates),
         )
+
+    def _typed_absences(
+        self, rota: Rota, spellings: Spellings, meaning: Mapping[Cell, int]
+    ) -> list[str]:
+        """Codes that the model never saw, and that are words for leave or stand in a template."""
+        if rota.content != "codes" or not self.off:
+            return []
+        unknown = {spellings[cell] for cell, meant in meaning.items() if meant == _STRAY}
+        undecided = sum(meaning[cell] == _OPEN for line in rota.cells for cell in line)
+        is_template = 2 * undecided > len(rota.lines) * len(rota.calendar)
+        shifts = set(map(key_of, self.options.shifts))
+        found = (c for c in unknown if is_template or is_absence_word(c))
+        return sorted((code for code in found if key_of(code) not in shifts), key=natural)
 
     def _titles(self, roles: Sequence[str], axis: str) -> dict[str, Parameter]:
         """The name of each role, by which a rule finds it in whichever column it stands."""
@@ -185,8 +245,17 @@ class _Terms:
             return places.get(self.off, 0)
         return _STRAY
 
-    def _notes(self, rota: Rota, spellings: Spellings, earlier: Sequence[str]) -> list[str]:
+    def _notes(
+        self, rota: Rota, spellings: Spellings, earlier: Sequence[str], typed: Sequence[str]
+    ) -> list[str]:
         source, notes = rota.table.source, []
+        if self.guess != Guess() and not earlier:
+            notes.append(self.guess.note)
+        if typed:
+            notes.append(
+                f"{source}: read {listed_words(typed)}, which the model never saw, as absence. "
+                "If that is a misspelt shift, correct it or add --same."
+            )
         if rota.content == "names":
             notes += look_alikes(spellings.uses, source)
             notes += [
@@ -198,14 +267,6 @@ class _Terms:
             self._meaning(name, {}) != _STRAY for name in spellings.names
         ):
             notes.append(f"{source} has no day off. If a code means one, name it with --off.")
-        decided = (n for n in self.symbol.labels or () if n not in self.symbol.inputs)
-        if self.signature is None and rota.content == "codes":
-            notes += [
-                f"{code} is read as a shift, which solve may hand out. If it is leave, learn with "
-                f"--inputs {code}."
-                for code in decided
-                if plain(code) in LEAVE
-            ]
         gone = [name for name in earlier if name not in rota.lines][:100]
         for name in [name for name in rota.lines if name not in earlier][:100] if gone else ():
             if (other := closest(name, gone)) and key_of(other) != key_of(name):

@@ -23,8 +23,12 @@ from unwritten.formats.sheets.names import Spellings, closest, natural
 from unwritten.formats.sheets.words import (
     ASIDES,
     DATES,
+    DESCRIPTIONS,
+    HOURS,
     NO,
+    QUANTITIES,
     ROLES,
+    TARGETS,
     TEAMS,
     WEEKDAYS,
     YES,
@@ -33,7 +37,7 @@ from unwritten.formats.sheets.words import (
     weekday_words,
 )
 from unwritten.formats.tables import Cell, Table, key_of, read_tables, text_of
-from unwritten.language.signature import Signature, Symbol
+from unwritten.language.signature import Role, Signature, Symbol
 
 _MOST_TRIED = 30
 _CLOCK = re.compile(r"([0-9]{1,4}):([0-5][0-9])(?::00)?")
@@ -50,6 +54,8 @@ class Keyed:
     optional: frozenset[str] = frozenset()
     """Names that need no row, such as "off". Their numbers are then 0."""
     calendar: Calendar | None = None
+    shifts: bool = False
+    """Whether the names are those of shifts, which have a length."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,6 +163,7 @@ def parameters_from(
     schedule: Table,
     taken: Sequence[str],
     signature: Signature | None,
+    limits: Sequence[str] = (),
 ) -> dict[str, Parameter]:
     """A parameter for each column, under a name that is not `taken`."""
     parameters: dict[str, Parameter] = {}
@@ -187,8 +194,19 @@ def parameters_from(
                 if symbol or not signature:
                     name = symbol.name if symbol else name
                     if parameter := _parameter(name, side.table, column, rows, keyed, symbol):
-                        parameters[name] = parameter
+                        role = symbol.role if symbol else _role(parameter, keyed, limits)
+                        parameters[name] = replace(parameter, role=role)
     return parameters
+
+
+def _role(parameter: Parameter, keyed: Keyed, limits: Sequence[str]) -> Role:
+    name = parameter.name.removeprefix(f"{keyed.axis}.")
+    if parameter.labels or says(name, TARGETS) or _title_key(name) in map(_title_key, limits):
+        return "amount"
+    if keyed.shifts:
+        return "hours" if says(name, HOURS) else "amount"
+    describes = says(name, DESCRIPTIONS) and not says(name, QUANTITIES) and not keyed.calendar
+    return "trait" if describes else "amount"
 
 
 def _title_key(title: str) -> str:

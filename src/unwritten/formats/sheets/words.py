@@ -104,7 +104,30 @@ DATES = _set(
     "expire datum eintritt seit bis debut depuis fecha data"
 )
 """These head a column of dates."""
-LEAVE = _set("al a/l leave holiday hol vacation vac pto sick urlaub krank conge ferie urlop")
+SHIFTS = _set(
+    "early late night day evening morning afternoon long call oncall am pm off leave backup "
+    "primary secondary fruh spat nacht fruhdienst spatdienst nachtdienst matin soir nuit manana "
+    "tarde noche"
+)
+LEAVE = _set(
+    "al a/l s/l leave holiday hol vacation vac pto sick sickness absent absence maternity urlaub "
+    "krank elternzeit conge conges maladie ferie malattia permesso vacaciones baja permiso "
+    "licencia incapacidad ferias verlof vakantie ziek urlop l4 semester sjuk loma отпуск "
+    "年假 病假 事假 请假 産休 有休 年休"
+)
+REST = _set(
+    "d/o rdo repos descanso libre libranza riposo folga vrij wolne ledig выходной 休 休息 休み 公休"
+)
+"""Other words for a day off. Unlike those in `OFF`, they are named in a note."""
+NIGHTS = _set("n night nacht nachtdienst nd nuit noche notte noite noc natt nat ночь 夜 夜班 夜勤")
+HOURS = _set("hour hr h length duration minute min stunden dauer heure duree hora ore uren godziny")
+DESCRIPTIONS = _set(
+    "age year yrs seniority experience band grade level room id no nr number phone tel mobile ext "
+    "salary pay rate postcode zip floor locker alter zimmer edad"
+)
+"""These head numbers in a side table that describe somebody, and limit nothing."""
+QUANTITIES = HOURS | SHIFTS | _set("shift duty weekend week run rest")
+"""Beside one of these, they head an amount after all: `number of nights`."""
 
 RESULTS = _set(
     "score result goal point winner attendance ft ht fthg ftag ftr hg ag ergebnis tore resultat "
@@ -118,11 +141,6 @@ RANKS = PROFESSIONS | _set(
 )
 """In the plural, these head a section."""
 NAME_PARTS = _set("first last given family forename surname firstname lastname vorname nachname")
-SHIFTS = _set(
-    "early late night day evening morning afternoon long call oncall am pm off leave backup "
-    "primary secondary fruh spat nacht fruhdienst spatdienst nachtdienst matin soir nuit manana "
-    "tarde noche"
-)
 BYES = _set("bye free rest spielfrei frei exempt descansa riposo vrij pauza -") | {""}
 OFF = _set("off - -- . 0 free frei rest") | {"", "day off"}
 """What means "off" without being named so."""

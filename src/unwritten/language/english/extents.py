@@ -13,7 +13,6 @@ from unwritten.language.english.words import (
     WEEKEND,
     counted,
     days_called,
-    is_time,
     listed,
     ordinal,
     plural,
@@ -178,12 +177,16 @@ class Survey:
                 if not claim.runs(loop, ZERO, size):
                     return self.narrowed(self._part(loop, size), index, self.inner)
                 if name := self._shared((position,)):
-                    unit = name if is_time(name) else f"set of {plural(noun)} with the same {name}"
+                    unit = (
+                        name
+                        if self.signature.is_time(name)
+                        else f"set of {plural(noun)} with the same {name}"
+                    )
                     extent = Extent("part", noun, f"each {unit}", unit=unit)
                     return self.narrowed(extent, index, self.inner)
                 return self.narrowed(Extent("all", noun), index, self.inner)
             case Index(index):
-                mine = (not is_time(noun) and owner) or f"that {noun}'s"
+                mine = (not self.signature.is_time(noun) and owner) or f"that {noun}'s"
                 if not claim.runs(claim.take(index, mine), ZERO, size):
                     raise Unsaid
                 return self.narrowed(Extent("each", claim.called(noun, index)), index, claim)
@@ -224,7 +227,7 @@ class Survey:
         width, side = stop.right, claim.term(stop.right)
         fitting = plus(minus(size, width), 1)
         if claim.runs(starts, ZERO, fitting):
-            run = f"{counted(side, noun)} running" if is_time(noun) else None
+            run = f"{counted(side, noun)} running" if self.signature.is_time(noun) else None
             words = f"any {run or counted(side + ' adjacent', noun)}"
             return Extent("part", noun, words, side=side)
         if claim.runs(starts, ZERO, fitting, width) or claim.runs(starts, ZERO, size, width):

@@ -14,7 +14,7 @@ from unwritten.language.trees import is_fixed
 
 def say(claim: Claim) -> str:
     match cells_in(claim.body):
-        case [Var(name, (_, Index(), Index())) as game, *_] if is_league(claim.signature[name]):
+        case [Var(name, (_, Index(), Index())) as game, *_] if is_league(name, claim.signature):
             pass
         case _:
             raise Unsaid

@@ -15,7 +15,7 @@ from unwritten.language.build import (
     negation,
 )
 from unwritten.language.english.shapes import between, parts_of, share_of, summands, values_owner
-from unwritten.language.english.words import AMOUNTS, VERBS, counted, is_time, listed, plural
+from unwritten.language.english.words import AMOUNTS, VERBS, counted, listed, plural
 from unwritten.language.nodes import (
     Abs,
     Among,
@@ -306,7 +306,7 @@ class Literal:
         if table := self.tables.get(index):
             return f"{f'{which} row' if which else 'rows'} of the table {table}"
         if owner := values_owner(loop):
-            noun = self.signature[owner].noun or (owner if is_time(owner) else None)
+            noun = self.signature[owner].noun or (owner if self.signature.is_time(owner) else None)
             return named(noun) if noun else f"{named('value')} of {owner}"
         placing = any(at == Index(index) for _, _, at in self.subscripts)
         match loop:

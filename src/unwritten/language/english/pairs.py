@@ -9,7 +9,7 @@ from unwritten.language.build import ONE, ZERO, conjunction, disjunction, minus,
 from unwritten.language.english.claims import Claim, Loops, Unsaid
 from unwritten.language.english.literal import noun_of
 from unwritten.language.english.shapes import indices_in, subscripts
-from unwritten.language.english.words import counted, is_time
+from unwritten.language.english.words import counted
 from unwritten.language.nodes import (
     Arithmetic,
     Compare,
@@ -129,14 +129,14 @@ def _spaced(claim: Claim, pair: Pair, source: Loops, length: Node | None) -> Pai
     if length is None or any(index in indices_in(condition) for condition in source.conditions):
         return None
     loop, here = source.loops[index], Index(index)
-    near = "consecutive" if is_time(pair.noun) else "neighbouring"
+    near = "consecutive" if claim.signature.is_time(pair.noun) else "neighbouring"
     before, after, stop, ordered = "", "", loop.stop, False
     match moved:
         case Arithmetic("+", Index(start), gap) if start == index and loop.step == ONE:
             stop, ordered = plus(stop, gap), True
             if isinstance(loop.stop, Arithmetic) and claim.same(stop, loop.stop.left):
                 stop = loop.stop.left
-            unit = pair.noun if is_time(pair.noun) else "place"
+            unit = pair.noun if claim.signature.is_time(pair.noun) else "place"
             apart = f"that are {counted(claim.term(gap), unit or '')} apart"
             before, after = (near, "") if gap == ONE else ("", apart)
         case Arithmetic("%", step, cycle) if step == plus(here, 1) and claim.same(cycle, stop):

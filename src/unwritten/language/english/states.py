@@ -9,9 +9,9 @@ from unwritten.language.build import ONE, ZERO
 from unwritten.language.english.claims import Claim, Loops, Unsaid
 from unwritten.language.english.extents import Extent, Survey
 from unwritten.language.english.shapes import values_owner
-from unwritten.language.english.words import indefinite, is_time, listed, plural
+from unwritten.language.english.words import indefinite, listed, plural
 from unwritten.language.nodes import Among, Compare, Fold, Index, Label, Node, Not, Size, Var
-from unwritten.language.signature import Symbol
+from unwritten.language.signature import Signature, Symbol
 
 
 @dataclass(frozen=True)
@@ -140,8 +140,9 @@ def off_label(symbol: Symbol) -> str | None:
     return symbol.off or ("off" if "off" in (symbol.labels or ()) else None)
 
 
-def is_league(symbol: Symbol) -> bool:
+def is_league(name: str, signature: Signature) -> bool:
     """Whether a variable says in which round one team hosts another."""
+    symbol, is_time = signature[name], signature.is_time
     axes = symbol.axes
     twins = len(axes) == 3 and axes[1] is not None and axes[1] == axes[2]
     return (
@@ -151,7 +152,7 @@ def is_league(symbol: Symbol) -> bool:
 
 def on_roster(claim: Claim, cell: Var, labels: tuple[str, ...] = (), denied: bool = False) -> Shift:
     symbol = claim.signature[cell.name]
-    times = [k for k, noun in enumerate(symbol.axes) if is_time(noun)]
+    times = [k for k, noun in enumerate(symbol.axes) if claim.signature.is_time(noun)]
     alike = [other for other in claim.signature.variables if other.axes == symbol.axes]
     plain = symbol.labels is not None and symbol.noun is None and None not in symbol.axes
     if not plain or (len(symbol.axes), len(times), len(alike)) != (2, 1, 1):
@@ -165,7 +166,7 @@ def state_of(formula: Node, claim: Claim) -> State:
         case Not(operand):
             return state_of(operand, claim).opposite
         case Fold("any", Compare("==", Var(name, (time, home, away)), one), (loop,), None) if (
-            one == ONE and is_league(claim.signature[name])
+            one == ONE and is_league(name, claim.signature)
         ):
             hosts = away == Index(loop.index)
             team, other = (home, away) if hosts else (away, home)

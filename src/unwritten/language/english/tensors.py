@@ -6,7 +6,7 @@ from unwritten.language.build import minus, plus
 from unwritten.language.english.claims import Bound, Claim, Loops, Unsaid, bounded
 from unwritten.language.english.extents import Survey
 from unwritten.language.english.shapes import cells_in, indices_in, subscripts, values_owner
-from unwritten.language.english.words import indefinite, is_time, listed, placed, preposition
+from unwritten.language.english.words import indefinite, listed, placed, preposition
 from unwritten.language.nodes import (
     Among,
     Arithmetic,
@@ -139,7 +139,9 @@ def _measured(claim: Claim, fold: Fold, bound: Bound) -> str:
     match fold.aggregate, body:
         case "longest_run" | "shortest_run" as run, _:
             unit = literal.unit(fold.loops[0])
-            cells = claim.quantity(bound, unit if is_time(unit) else "cell", "running")
+            cells = claim.quantity(
+                bound, unit if claim.signature.is_time(unit) else "cell", "running"
+            )
             ends = "" if run == "longest_run" else " each time, except at the start or end"
             return f"{_appearing(claim, body)} for {cells}{ends}"
         case "sum", Compare("==", Var() | Member() as cell, value) if is_fixed(value):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from unwritten.language.axes import guessed_axis
 from unwritten.language.nodes import Relation
 from unwritten.language.signature import Signature
 
@@ -31,7 +32,6 @@ _IRREGULAR = {
     "person": "people", "child": "children", "man": "men", "woman": "women", "staff": "staff",
     "index": "indices", "vertex": "vertices",
 }  # fmt: skip
-_TIMES = ("day", "date", "night", "week", "month", "year", "round", "period", "slot", "hour")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh")
 
 
@@ -86,16 +86,13 @@ def ordinal_ending(number: int) -> str:
     return "th" if teen else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
 
 
-def is_time(noun: str | None) -> bool:
-    return noun is not None and noun.lower().endswith(_TIMES)
-
-
 def preposition(noun: str) -> str:
     """`on` each day, `in` each row, `for` each nurse. The noun may have an index after it."""
     noun = re.sub(r" \w\d?$", "", noun)
-    if noun.lower().endswith(("day", "date", "night")):
+    time = guessed_axis(noun).kind == "time"
+    if time and noun.lower().endswith(("day", "date", "night")):
         return "on"
-    return "in" if is_time(noun) or noun in ("row", "column", "group", "role") else "for"
+    return "in" if time or noun in ("row", "column", "group", "role") else "for"
 
 
 def sentence(words: str, signature: Signature) -> str:

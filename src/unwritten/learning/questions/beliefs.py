@@ -24,8 +24,8 @@ _CHEAPEST = 0.5
 _LIKELIEST = 2.0
 """The log odds of a doubtful rule at most."""
 
-_HABIT = 6.0
-"""The price of a habit as a rule."""
+_USUAL = 6.0
+"""The price of making a rule of what is usual."""
 
 
 class Beliefs:
@@ -46,7 +46,7 @@ class Beliefs:
         self._sure = {rule.formula for rule in theory.rules if not _is_doubtful(rule, theory)}
         for rule in (rule for rule in theory.rules if rule.formula not in self._sure):
             self._doubt(rule, float(np.clip(_gain(rule, 0), 0, _LIKELIEST)))
-        self.offer(Hypothesis(r.formula, _HABIT, 0) for r in theory.habits)
+        self.offer(Hypothesis(r.formula, _USUAL, 0) for r in theory.usual)
         self.offer(Hypothesis(r.formula, -np.clip(_gain(r, 0), -4, 0), 0) for r in theory.doubts)
 
     def _doubt(self, rule: Rule, gain: float) -> None:
@@ -144,13 +144,13 @@ class Beliefs:
 
     def as_theory(self, confirmed: Iterable[Node]) -> Theory:
         theory, sure, refuted = self.theory, set(confirmed), set(self.refuted)
-        stated = (rule.formula for rule in (*theory.rules, *theory.habits, *theory.doubts))
+        stated = (*theory.stated, *(doubt.formula for doubt in theory.doubts))
         rules = (_confirmed(rule) if f in sure else rule for f, rule in self.rules.items())
         gone = refuted | self.rules.keys()
         return replace(
             theory,
             rules=tuple(rules),
-            habits=tuple(habit for habit in theory.habits if habit.formula not in gone),
+            usual=tuple(one for one in theory.usual if one.formula not in gone),
             doubts=tuple(r for r in (*theory.doubts, *theory.rules) if r.formula not in gone),
             dropped=(*theory.dropped, *(formula for formula in stated if formula in refuted)),
         )

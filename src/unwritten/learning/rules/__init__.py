@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from unwritten.data.instance import Instance
-from unwritten.language.signature import Signature
 from unwritten.language.trees import symbols_in
 from unwritten.learning.rules.options import RuleOptions
 from unwritten.learning.rules.pooling import pooled
@@ -44,7 +43,7 @@ def _with_settled(theory: Theory, earlier: Theory) -> Theory:
     symbols = tuple(replace(s, shape=s.shape or shapes.get(s.name)) for s in symbols)
     return replace(
         theory,
-        signature=Signature(
+        signature=theory.signature.with_symbols(
             (*symbols, *(s for s in earlier.signature.symbols if s.name in needed))
         ),
         rules=(*settled.values(), *(rule for rule in theory.rules if rule.formula not in settled)),

@@ -42,7 +42,7 @@ def limits(bounds: Bounds, measures: Sequence[Measure]) -> list[Limit]:
     """Every way in which a column of a side table could be a limit, the likeliest first."""
     found = [
         limit
-        for measure in (measures if bounds.survey.first.planned else ())
+        for measure in (measures if bounds.survey.first.kind == "schedule" else ())
         if measure.relations and measure.cost <= _DEAREST
         for limit in _limits_on(bounds, measure)
     ]

@@ -61,7 +61,7 @@ def discoveries(trial: Trial, seed: int) -> list[Discovery]:
     shapes = {tuple(v.shape for v in instance.variables) for instance in survey.instances}
     weight = sum(sample.weight for sample in trial.bounds.samples)
     small = survey.first.size <= MOST_CELLS
-    if len(shapes) > 1 or weight < _FEWEST_EXAMPLES or survey.first.planned or not small:
+    if len(shapes) > 1 or weight < _FEWEST_EXAMPLES or survey.first.kind == "schedule" or not small:
         return found
     explorer = _Explorer(trial, seed)
     for variable in survey.variables:
@@ -81,7 +81,9 @@ def with_groups(
         structs.replace(s, shape=instance.named[s.name].shape) if s.name in named else s
         for s in signature.symbols
     )
-    return Signature((*symbols, *(Symbol(n, "groups") for n in groups if not signature.get(n))))
+    return signature.with_symbols(
+        (*symbols, *(Symbol(n, "groups") for n in groups if not signature.get(n)))
+    )
 
 
 def _clashes(variable: Variable) -> Iterator[_Clash]:

@@ -38,7 +38,7 @@ def pile_up(candidate: Candidate) -> float:
     Every sample has an extreme. It is a wall only if values pile up against it: if they thin out
     towards it, the same thinning explains why none lies beyond (after Good and Turing).
     """
-    if candidate.relation is None and candidate.readings[0].sample.instance.planned:
+    if candidate.relation is None and candidate.readings[0].sample.instance.kind == "schedule":
         return _occasions(candidate)
     if candidate.relation in (None, "!=") or _is_natural(candidate):
         return inf

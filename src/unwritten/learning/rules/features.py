@@ -60,7 +60,7 @@ class Features:
                 repeats = varies and values in structural
                 given = None if repeats else node.name
                 self.simple.append(Feature(node, values, self.naming + repeats / 4, given))
-            elif varies or not (isinstance(node, Extreme) or survey.first.planned):
+            elif varies or not (isinstance(node, Extreme) or survey.first.kind == "schedule"):
                 # A size that never changed is more likely to equal a bound by accident.
                 self.simple.append(
                     Feature(

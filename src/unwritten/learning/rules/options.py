@@ -51,6 +51,8 @@ class RuleOptions:
     seed: int = 0
     keep: Theory | None = None
     progress: Callable[[str], None] | None = None
+    side_tables_only: bool = False
+    """Look only for rules that use a side table. The schedule learner sets it, not the user."""
 
     def __post_init__(self) -> None:
         if self.by_the_paper and self.tolerate:

@@ -39,7 +39,7 @@ def signature_of(instances: Sequence[Instance]) -> Signature:
             labels = dict.fromkeys(text for version in versions for text in version.labels or ())
             real = any(version.real for version in versions)
             symbols.append(structs.replace(symbol, labels=tuple(labels) or None, real=real))
-    return Signature(tuple(symbols))
+    return instances[0].signature.with_symbols(symbols)
 
 
 def _statement(instance: Instance) -> Hashable:

@@ -41,7 +41,9 @@ class Prices:
         self._survey = bounds.survey
         self._ample = sum(sample.weight for sample in bounds.samples) >= 30
         self._supplied = set(supplied)
-        self._naming = 0 if self._survey.first.planned else log2(max(1, len(supplied) / _FEW))
+        self._naming = (
+            0 if self._survey.first.kind == "schedule" else log2(max(1, len(supplied) / _FEW))
+        )
         self._scalars = {feature.given for feature in bounds.features.simple}
         self._measures = {rule.measure for rule in kept}
         self._guarded = {(m.loops, m.term) for m in self._measures if m.guard and m.cost <= _SHORT}
@@ -92,15 +94,15 @@ class Prices:
             bound -= 1
         elif sibling in self._bounds:
             bound = min(bound, 2)
-        elif candidate.given and candidate.readings[0].sample.instance.planned:
+        elif candidate.given and candidate.readings[0].sample.instance.kind == "schedule":
             bound += _REUSED
         read_off = candidate.relation in ("<=", ">=", "!=") and candidate.given is None
         form += self._naming * len(candidate.symbols & self._supplied - {candidate.given})
         return steeper(form + bound, read_off) + self._margin(candidate, form + bound)
 
     def _margin(self, candidate: Candidate, length: float) -> float:
-        if self._survey.first.planned:
-            # What would do as a habit needs a little more before it faults a draft.
+        if self._survey.first.kind == "schedule":
+            # What would do as a usual level needs a little more before it faults a draft.
             return candidate.relation is None
         # Many examples would speak clearly for a true limit. Of thousands, one just gets by.
         limit = candidate.relation in ("<=", ">=", "!=")

@@ -42,7 +42,7 @@ def with_rounding(
         replace(s, rounding=rounding.get(s.name, 0.0)) if s.name in needed else s
         for s in signature.symbols
     )
-    return Signature(tuple(symbols))
+    return signature.with_symbols(symbols)
 
 
 def rounded_outward(most: float, slack: float) -> float:

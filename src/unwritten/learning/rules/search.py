@@ -8,8 +8,10 @@ import numpy as np
 
 from unwritten.data.instance import Instance
 from unwritten.evaluation.binding import bind
+from unwritten.language.build import for_all
 from unwritten.language.nodes import Node
 from unwritten.language.printer import to_text
+from unwritten.language.trees import symbols_in
 from unwritten.learning.rules.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate, as_measures
 from unwritten.learning.rules.carrying import pro_rata, share_of_cover
@@ -17,8 +19,8 @@ from unwritten.learning.rules.definitions import definitions
 from unwritten.learning.rules.discovery import discoveries, with_groups
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.full import full_measures
+from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.grammar.survey import Survey
-from unwritten.learning.rules.habits import habits
 from unwritten.learning.rules.naming import alternatives
 from unwritten.learning.rules.options import RuleOptions
 from unwritten.learning.rules.pooling import signature_of
@@ -31,7 +33,7 @@ from unwritten.learning.rules.tidy import merged, tidied
 from unwritten.learning.rules.tolerance import Tolerance, always_holds, exceptions_in_all
 from unwritten.learning.rules.trial import Trial, Weighed
 from unwritten.learning.rules.walk import Walk
-from unwritten.theory import Evidence, Rule, Theory
+from unwritten.theory import Evidence, Rule, Theory, Usual
 
 _ENOUGH_WEIGHT = 100
 """Foils are drawn for three instances, and for more until their examples are worth this many."""
@@ -85,9 +87,13 @@ class Search:
     def theory(self) -> Theory:
         selection = self.selection
         explained = explain_columns(selection, self.measures)
-        selection.pick_plain(self.measures)
+        measures = self.measures
+        if self.options.side_tables_only:
+            supplied = {n for n, p in self.survey.parameters.items() if p.role != "calendar"}
+            measures = [m for m in measures if _mentions(m, supplied)]
+        selection.pick_plain(measures)
         for _ in range(_ROUNDS):
-            selection.pick(self.measures)
+            selection.pick(measures)
             if not retest(selection, explained.rules):
                 break
         close_other_sides(selection, explained)
@@ -105,8 +111,8 @@ class Search:
         )
         rules += self._overshadowed({rule.formula for rule in merged(rules)})
         trial = selection.without(*shares)
-        usual = habits(trial, self.measures, explained.possible)
-        usual = [habit for habit in usual if habit.formula not in self.earlier.dropped]
+        possible = (Usual(tidied(c.formula), Evidence(c.places)) for c in explained.possible)
+        usual = [one for one in possible if one.formula not in self.earlier.dropped]
         signature = with_rounding(
             self.signature, self.bounds.rounding, selection.kept, self.earlier.signature
         )
@@ -116,7 +122,7 @@ class Search:
             with_groups(signature, groups, self.survey.first),
             (*merged(rules), *(one.rule for one in found)),
             groups=groups,
-            habits=tuple(usual),
+            usual=tuple(usual),
             doubts=self._doubts(),
         )
 
@@ -168,6 +174,10 @@ class Search:
             tuple(to_text(tidied(other.formula), self.signature) for other in others),
         )
         return Rule(formula if candidate.slack else tidied(formula), evidence)
+
+
+def _mentions(measure: Measure, names: set[str]) -> bool:
+    return bool(symbols_in(for_all(measure.term, measure.loops, measure.guard)) & names)
 
 
 def _distinct(near: Sequence[Weighed]) -> list[Weighed]:

@@ -78,7 +78,7 @@ class Tolerance:
 def _units_each(sample: Sample) -> int:
     """In a planner's grid, each person's line counts as an example."""
     lines = sample.lines
-    if lines is None or not sample.instance.planned:
+    if lines is None or sample.instance.kind != "schedule":
         return 1
     return sample.instance.named[lines.variable].shape[lines.axis]
 

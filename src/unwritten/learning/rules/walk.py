@@ -276,7 +276,7 @@ class Walk:
     @property
     def by_line(self) -> bool:
         instance, lines = self.sample.instance, self.sample.lines
-        large = instance.planned or instance.size >= _BY_LINE_FROM
+        large = instance.kind == "schedule" or instance.size >= _BY_LINE_FROM
         alone = len(instance.variables) == 1 and len(instance.variables[0].shape) == 2
         return lines is not None and large and alone and self._line_count > 1
 

@@ -62,7 +62,7 @@ def countable_measures(survey: Survey) -> Iterator[Measure]:
     """The grammar's measures as amounts and as occasions. A rule becomes its breaches."""
     for measure in full_measures(survey, Additions()):
         match measure.term:
-            case term if survey.first.planned and _wraps_round(term):
+            case term if survey.first.kind == "schedule" and _wraps_round(term):
                 pass  # The first day of a schedule does not follow its last.
             case Fold("sum", Arithmetic("*", factor, _), loops) if _is_mere_scale(factor, loops):
                 pass

@@ -22,9 +22,9 @@ from unwritten.solving.linear.problem import Sum
 from unwritten.solving.outcome import Conflict, SolveOptions
 from unwritten.theory import Theory
 
-Demand = Literal["habits", "valid", "rules", "nothing"]
+Demand = Literal["usual", "valid", "rules", "nothing"]
 """What an answer must meet. Each asks less than the one before."""
-HABIT_SECONDS = 5.0
+USUAL_SECONDS = 5.0
 APART = (0.1, 0.01, 0.001)
 """By what share of its range some quantity sets two answers apart: the first that is possible."""
 
@@ -42,7 +42,7 @@ class Job:
 
     @property
     def valid(self) -> bool:
-        return self.met in ("habits", "valid")
+        return self.met in ("usual", "valid")
 
 
 class Worker:
@@ -70,20 +70,20 @@ class Worker:
 
     def complete(self, job: Job) -> Job:
         """The job with its first answer, under the strongest demand that can be met."""
-        demands: list[Demand] = ["habits", "valid"] if self.theory.habits else ["valid"]
+        demands: list[Demand] = ["usual", "valid"] if self.theory.usual else ["valid"]
         demands += ["rules"] if self.theory.threshold is not None else []
         demands += ["nothing"] if self.options.relax else []
         proven = True
         for demand in demands:
             answer = self._completion(job, demand)
-            proven &= answer.proven or (demand == "habits" and answer.values is None)
+            proven &= answer.proven or (demand == "usual" and answer.values is None)
             if answer.values is not None:
                 return replace(job, answers=(answer.values,), met=demand, proven=proven)
         return replace(job, proven=proven)
 
     def vary(self, job: Job) -> Job:
         """The job with one more answer, if there is one that differs from those it has."""
-        demands: list[Demand] = ["habits", "valid"] if job.met == "habits" else ["valid"]
+        demands: list[Demand] = ["usual", "valid"] if job.met == "usual" else ["valid"]
         for demand in demands:
             for apart in APART if (job.draft.open & self.domains.quantity).any() else APART[:1]:
                 if (values := self._completion(job, demand, apart).values) is not None:
@@ -119,8 +119,8 @@ class Worker:
         now, deadline = time.monotonic(), self.deadline
         if now >= deadline:
             return Answer(proven=False)
-        if demand == "habits":
-            deadline = now + min(HABIT_SECONDS, (deadline - now) / 2)
+        if demand == "usual":
+            deadline = now + min(USUAL_SECONDS, (deadline - now) / 2)
         form = self._formulation(job.draft.values, job.draft.open)
         self._demand(form, demand)
         random = np.random.default_rng([abs(self.options.seed), job.number, len(job.answers)])
@@ -139,8 +139,8 @@ class Worker:
     def _demand(self, form: Formulation, demand: Demand) -> None:
         theory = self.theory
         (form.tolerate if demand == "nothing" else form.require)(form.rule_places())
-        for habit in theory.habits if demand == "habits" else ():
-            form.require(form.places(habit.formula, "a habit"))
+        for usual in theory.usual if demand == "usual" else ():
+            form.require(form.places(usual.formula, "a usual level"))
         score = form.score
-        if demand in ("habits", "valid") and theory.threshold is not None:
+        if demand in ("usual", "valid") and theory.threshold is not None:
             form.problem.require(score - theory.threshold + 1e-9 * abs(theory.threshold))

@@ -142,11 +142,11 @@ def _properties(survey: Survey, dim: Dim) -> dict[Node, float]:
         parameter = survey.parameters[name]
         if parameter.labels and len(parameter.labels) <= 12:
             labels = tuple(Label(name, text) for text in parameter.labels)
-            if parameter.derived:
+            if parameter.role == "calendar":
                 found |= {Among(entry, labels[:-2]): 2, Among(entry, labels[-2:]): 2}
-            cost = 2 + log2(len(labels)) + parameter.derived
+            cost = 2 + log2(len(labels)) + (parameter.role == "calendar")
             found |= {Compare("==", entry, label): cost for label in labels}
-        elif not parameter.derived and survey.small(name, 0, 1):
+        elif parameter.role != "calendar" and survey.small(name, 0, 1):
             found |= {Compare("==", entry, ONE): 2, Compare("==", entry, ZERO): 3}
     if dim.ordered and dim.name not in survey.calendars:
         at = Index(dim.index)
@@ -166,18 +166,24 @@ def classes(survey: Survey, dims: tuple[Dim, ...]) -> Iterator[Cut]:
         if len(entry.at) < len(dims) or not survey.small(name, -MOST_VALUES, MOST_VALUES):
             continue
         kinds = tuple(int(np.ptp(values)) + 1 if values.size else 0 for values in entries)
-        if max(kinds) < 2 or (parameter.derived and parameter.labels):
+        if max(kinds) < 2 or (parameter.role == "calendar" and parameter.labels):
             continue
-        loop = over_values(survey.index("class", "wcku" if parameter.derived else "ckwu"), name)
+        loop = over_values(
+            survey.index("class", "wcku" if parameter.role == "calendar" else "ckwu"), name
+        )
         slot = Slot(Dim(loop.index, loop.stop, kinds), minus(Index(loop.index), loop.start))
         turned = list(entry.at) != [Index(dim.index) for dim in dims]
         # In a side table, a column of numbers is far more often a limit than a class.
-        amounts = survey.first.planned and not parameter.derived and not parameter.labels
+        amounts = (
+            survey.first.kind == "schedule"
+            and parameter.role != "calendar"
+            and not parameter.labels
+        )
         yield Cut(
             (loop,),
             tuple(dim.loop for dim in dims),
             1.5 + 3 * turned + 8 * amounts,
-            "windows" if parameter.derived else "groups",
+            "windows" if parameter.role == "calendar" else "groups",
             only=(Compare("==", entry, Index(loop.index)),),
             slots=(slot,),
             classes=loop,

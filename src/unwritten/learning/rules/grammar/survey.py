@@ -13,7 +13,6 @@ from msgspec import Struct
 from unwritten.data.arrays import Array
 from unwritten.data.instance import Instance, Parameter, Variable
 from unwritten.language.build import ZERO, minus, over_values
-from unwritten.language.english.words import is_time
 from unwritten.language.nodes import Const, Extreme, Index, Loop, Node, Param, Size, Var
 
 
@@ -60,6 +59,7 @@ class Survey:
         self.parameters = {
             name: parameter
             for name, parameter in self.first.parameters.items()
+            if parameter.role != "trait"
             if all(name in instance.parameters for instance in instances)
         }
         self.groups = [g for g in self.first.groups if all(g in i.groups for i in instances)]
@@ -93,34 +93,21 @@ class Survey:
                 index = self.index((noun, earlier) if noun else axis, wishes)
             else:
                 index = self.index(("data", lengths), "erqpu") if lengths else ""
-            ordered = self._is_ordered(noun) if decided else False
+            ordered = decided and (not noun or self.first.signature.axis(noun).ordered)
             same = (d.size for d in dims if noun and (d.name, d.lengths) == (noun, lengths))
             dims.append(Dim(index, next(same, Size(tensor.name, axis)), lengths, noun, ordered))
         return tuple(dims)
 
-    def _is_ordered(self, axis: str | None) -> bool:
-        """Days and rounds follow each other. People and teams are listed in no special order."""
-        members = self.first.members.get(axis or "")
-        if members is None or axis in self.calendars:
-            return True
-        if self.first.planned:
-            # Teams may be called Club 1, Club 2, and rounds by their dates.
-            return is_time(axis)
-        return not self.calendars and all(name.split()[-1].isdigit() for name in members if name)
-
     @cached_property
     def calendars(self) -> set[str | None]:
         """The axes that run through time."""
-        return {axis for p in self.parameters.values() if p.derived for axis in p.axes}
+        return {axis for p in self.parameters.values() if p.role == "calendar" for axis in p.axes}
 
     @cached_property
     def timeline(self) -> Dim | None:
         """The axis that a planner's schedule runs along: its days, or its rounds."""
-        dims = self.dims[self.variables[0].name] if self.first.planned else ()
-        ordered = [dim for dim in dims if dim.ordered]
-        return next(
-            (d for d in ordered if d.name in self.calendars), ordered[-1] if ordered else None
-        )
+        dims = self.dims[self.variables[0].name] if self.first.kind == "schedule" else ()
+        return next((dim for dim in dims if self.first.signature.is_time(dim.name)), None)
 
     def entries(self, name: str) -> list[Array]:
         return [instance.parameters[name].values for instance in self.instances]
@@ -141,7 +128,7 @@ class Survey:
     @cached_property
     def quantities(self) -> list[str]:
         """The parameters that hold amounts, as opposed to classes."""
-        return [n for n, p in self.parameters.items() if not p.derived and p.labels is None]
+        return [n for n, p in self.parameters.items() if p.role != "calendar" and p.labels is None]
 
     @cached_property
     def scalars(self) -> list[str]:
@@ -179,7 +166,7 @@ class Survey:
         """Whole-number columns, by the dim of the rows that they share, with their entries."""
         tables: dict[tuple[int, ...], tuple[Dim, dict[Node, list[Array]]]] = {}
         # A planner's side table describes people or shifts. It does not point at cells.
-        for name in () if self.first.planned else self.quantities:
+        for name in () if self.first.kind == "schedule" else self.quantities:
             dims, entries = self.dims[name], self.entries(name)
             if not dims or any(values.dtype.kind != "i" for values in entries):
                 continue

@@ -87,7 +87,7 @@ def weighted(survey: Survey, view: View) -> Iterator[View]:
     for lookup in survey.lookups(_slots(view), free=True):
         if own & set(lookup.node.at):
             # In a side table, a column of numbers is far more often a limit than a weight.
-            limit = survey.first.planned and not survey.small(lookup.name, 0, 1)
+            limit = survey.first.kind == "schedule" and not survey.small(lookup.name, 0, 1)
             yield _with(view, lookup, times(lookup.node, view.term), "amount", 1.5 + 3.5 * limit)
 
 

@@ -21,9 +21,9 @@ from unwritten.learning.rules.paper.settled import Settled
 from unwritten.learning.rules.paper.tally import Fate, Tally
 from unwritten.learning.rules.pooling import signature_of
 from unwritten.learning.rules.tidy import merged
-from unwritten.theory import Evidence, Rule, Theory
+from unwritten.theory import Evidence, Rule, Theory, Usual
 
-_MOST_HABITS = 8
+_MOST_THIN = 8
 
 
 def learn_first_order(
@@ -53,12 +53,13 @@ def learn_first_order(
         bounds = passing("dropped", bounds, [b for b in bounds if b.formula not in settled.dropped])
     known = [bound for bound in bounds if settled.kept and bound.formula in settled.kept]
     bounds = [bound for bound in bounds if bound not in known]
-    thin = _likeliest([bound for bound in bounds if bound.verdict == "thin"], 3 * _MOST_HABITS)
+    thin = _likeliest([bound for bound in bounds if bound.verdict == "thin"], 3 * _MOST_THIN)
     sound = passing("badly_fitting", bounds, [b for b in bounds if b.verdict == "sound"])
     kept = passing("entailed", sound, independent(sound, observers, known))
     count("kept", (bound.side for bound in (*kept, *known)))
-    habits = _likeliest(independent(thin, observers, [*sound, *known]), _MOST_HABITS)
-    return Theory(signature, rules(kept), habits=rules(habits), training=tally.training())
+    thin = _likeliest(independent(thin, observers, [*sound, *known]), _MOST_THIN)
+    usual = tuple(Usual(rule.formula, rule.evidence) for rule in rules(thin))
+    return Theory(signature, rules(kept), usual=usual, training=tally.training())
 
 
 def _likeliest(bounds: Sequence[Bound], count: int) -> list[Bound]:

@@ -73,9 +73,9 @@ def _of_one_size(survey: Survey) -> Signature:
             f"{first.source} has {first.size:,} cells. Propositional rules bound every two of "
             f"them, and the limit is {limits.PROPOSITIONAL_CELLS:,} cells."
         )
-    symbols = signature_of(survey.instances).symbols
+    signature = signature_of(survey.instances)
     shapes = {variable.name: variable.shape for variable in first.variables}
-    return Signature(tuple(replace(s, shape=shapes.get(s.name)) for s in symbols))
+    return signature.with_symbols(replace(s, shape=shapes.get(s.name)) for s in signature.symbols)
 
 
 class _Hull:
