@@ -77,6 +77,8 @@ class Theory(Struct, frozen=True):
     training: dict[str, Any] = {}
     """Figures about the fit, as JSON data: `examples`, `instances`, `held_out_accuracy`, ...."""
     kind: Kind = "tensors"
+    unexplained: tuple[str, ...] = ()
+    """Signs that a rule is missing, each a sentence."""
 
     @property
     def stated(self) -> list[Node]:

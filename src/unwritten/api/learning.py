@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+from unwritten.api.deadlines import deadline_after
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -50,6 +52,7 @@ class Learning(Reading, total=False):
     bounds: Literal["symbolic", "numeric"]
     tolerate: float
     seed: int
+    time_limit: float
     keep: Model | FilePath | None
     progress: Callable[[str], None] | None
     method: Literal["search", "two-step", "exact"]
@@ -59,6 +62,9 @@ class Learning(Reading, total=False):
     loss: Literal["constant", "hamming"]
     polynomial: bool
 
+
+TIME_LIMIT = 300.0
+"""The seconds that learning may take by default. Ordinary inputs take a hundredth of it."""
 
 _KEYWORDS = get_type_hints(Learning)
 
@@ -139,6 +145,8 @@ class Learner:
 
     reading: ReadOptions
     options: Any
+    seconds: float
+    """What reading has left of the time limit."""
 
     @property
     def from_records(self) -> bool:
@@ -153,7 +161,8 @@ class Learner:
         else:
             from unwritten.learning.rules import learn_rules
 
-            theory = learn_rules([i for i in instances if len(i.solutions)], self.options)
+            options = replace(self.options, deadline=time.monotonic() + self.seconds)
+            theory = learn_rules([i for i in instances if len(i.solutions)], options)
         examples = sum(
             len(i.solutions) + self.from_records * len(i.non_solutions) for i in instances
         )
@@ -167,6 +176,8 @@ class Learner:
 def prepare(sources: Sources, keywords: Mapping[str, Any]) -> tuple[list[Instance], Learner]:
     """Read the sources, and make sure that there is something to learn from."""
     given = {name: value for name, value in keywords.items() if value is not None}
+    started, time_limit = time.monotonic(), given.pop("time_limit", TIME_LIMIT)
+    deadline_after(time_limit)
     about_files = {name: given.pop(name) for name in ReadOptions.__struct_fields__ if name in given}
     reading = to_read_options(about_files)
     if isinstance(sources, Instances):
@@ -183,7 +194,7 @@ def prepare(sources: Sources, keywords: Mapping[str, Any]) -> tuple[list[Instanc
         require_within_domains(instance)
     if reading.label is None:
         require_one_problem(instances)
-    return instances, Learner(reading, options)
+    return instances, Learner(reading, options, time_limit - (time.monotonic() - started))
 
 
 def _options(given: dict[str, Any], from_records: bool) -> Any:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 from unwritten.api import checking
 from unwritten.api.checking import Check
 from unwritten.api.options import Reading, Sources, paths_in, require_whole, to_read_options
+from unwritten.api.deadlines import deadline_after
 from unwritten.api.planning import Names, laid_out, period_before, posed, the_one, with_predecessor
 from unwritten.api.reading import notes_of
 from unwritten.api.results import Result
@@ -116,7 +117,7 @@ class Model(Result):
         With `next`, `period` ("2027-04"), `people` or `teams`, the spreadsheet only lends its
         layout to a new schedule. `next` also carries runs over from it.
         """
-        deadline = _deadline(time_limit)
+        deadline = deadline_after(time_limit)
         require_whole("n", n, 1)
         require_whole("seed", seed, 0)
         if minimize and maximize:
@@ -157,7 +158,7 @@ class Model(Result):
         **reading: Unpack[Reading],
     ) -> Solutions:
         """Make each example of one instance valid by changing as few cells as possible."""
-        deadline = _deadline(time_limit)
+        deadline = deadline_after(time_limit)
         require_whole("seed", seed, 0)
         instance = self._one(source, reading)
         if not any(instance.examples()):
@@ -309,6 +310,7 @@ class Model(Result):
             "threshold": theory.threshold,
             "usual": [one.to_dict() for one in numbered(theory.usual, theory, "U")],
             "doubts": [doubt.to_dict() for doubt in numbered(theory.doubts, theory, "D")],
+            "unexplained": list(theory.unexplained),
             "training": theory.training,
             "notes": list(self.notes),
         }
@@ -322,9 +324,3 @@ class Model(Result):
 
     def _one(self, source: Sources, reading: Reading) -> Instance:
         return the_one(readers.read(source, to_read_options(reading), self.theory))
-
-
-def _deadline(time_limit: float) -> float:
-    if math.isnan(time_limit) or time_limit <= 0:
-        raise InputError(f"The time limit must be more than 0 seconds, not {time_limit}.")
-    return time.monotonic() + time_limit

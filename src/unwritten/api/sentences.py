@@ -8,11 +8,12 @@ from typing import Any
 
 import msgspec
 
-from unwritten.api.results import Result, shortened
+from unwritten.api.results import Result, shortened, under
 from unwritten.evaluation.wording import (
     NEAR_MISSES,
     STATUS,
     USUAL,
+    UNEXPLAINED,
     evidence_in_words,
     headline,
     scoring,
@@ -92,4 +93,6 @@ def theory_in_words(theory: Theory, most: int | None) -> str:
     near = [d for d in numbered(theory.doubts, theory, "D") if d.evidence and d.evidence.broken]
     if near:
         sections += [NEAR_MISSES, *map(str, near)]
+    if theory.unexplained:
+        sections.append(under(UNEXPLAINED, theory.unexplained))
     return "\n\n".join(sections)

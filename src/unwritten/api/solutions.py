@@ -19,7 +19,7 @@ from unwritten.data.instance import Instance
 from unwritten.data.naming import shown_value
 from unwritten.errors import InputError
 from unwritten.evaluation.outputs import with_room
-from unwritten.evaluation.wording import counted, figure
+from unwritten.evaluation.wording import UNEXPLAINED, counted, figure
 from unwritten.formats.files import FilePath, write_all
 from unwritten.formats.instances.writing import require_json, tensors_of, to_document
 from unwritten.formats.json_text import laid_out
@@ -70,7 +70,8 @@ class Solutions(Result):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*self.instance.notes, *self.outcome.notes)
+        missing = [under(UNEXPLAINED, self.theory.unexplained)] if self.theory.unexplained else []
+        return (*self.instance.notes, *self.outcome.notes, *missing)
 
     @cached_property
     def conflict(self) -> Conflict | None:
@@ -239,6 +240,7 @@ class Solutions(Result):
                 "minimal": conflict.minimal,
             },
             "breaches": [breach.to_dict() for breach in self.breaches],
+            "unexplained": list(self.theory.unexplained),
             "notes": list(self.notes),
         }
 

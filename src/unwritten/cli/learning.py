@@ -15,6 +15,12 @@ from unwritten.errors import InputError
 @options.output("Save the model here.", "MODEL")
 @options.many("--worse", "FILE", "A valid but worse schedule, to learn preferences from.")
 @click.option("--preferences", is_flag=True, help="Also take strong tendencies for preferences.")
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="For the whole command (300). The simpler rules come first.",
+)
 @options.learning
 @options.html
 @options.as_json

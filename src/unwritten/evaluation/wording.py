@@ -13,6 +13,7 @@ from unwritten.theory import Evidence, Theory
 
 STATUS = {"added": "added by you", "confirmed": "confirmed by you"}
 USUAL = "Usually, and in new answers wherever the rules allow:"
+UNEXPLAINED = "A rule may be missing:"
 NEAR_MISSES = "Nearly rules. If the exceptions were slips, confirm these:"
 EXPECTATIONS = {
     "domain": "Every value is one that the cell can take.",

@@ -60,6 +60,7 @@ class _File(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True
     usual: list[_Usual | str] = []
     doubts: list[_Entry | str] = []
     dropped: list[str] = []
+    unexplained: tuple[str, ...] = ()
     symbols: tuple[Symbol, ...]
     axes: tuple[Axis, ...] = ()
     groups: dict[str, list[list[list[str | int]]]] = {}
@@ -89,6 +90,7 @@ def to_model_file(theory: Theory) -> bytes:
         usual=[_Usual(**structs.asdict(entry(one)), weight=one.weight) for one in theory.usual],
         doubts=[*map(entry, theory.doubts)],
         dropped=[to_text(formula, signature) for formula in theory.dropped],
+        unexplained=theory.unexplained,
         symbols=signature.symbols,
         axes=signature.axes,
         groups={
@@ -165,6 +167,7 @@ def _theory(file: _File, source: str) -> Theory:
         file.reading,
         file.training,
         file.kind,
+        file.unexplained,
     )
 
 
