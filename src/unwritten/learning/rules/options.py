@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -53,6 +54,8 @@ class RuleOptions:
     progress: Callable[[str], None] | None = None
     side_tables_only: bool = False
     """Look only for rules that use a side table. The schedule learner sets it, not the user."""
+    deadline: float = math.inf
+    """When the search must stop, on the clock of `time.monotonic`."""
 
     def __post_init__(self) -> None:
         if self.by_the_paper and self.tolerate:
