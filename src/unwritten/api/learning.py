@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from unwritten.api.deadlines import deadline_after
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ import numpy as np
 from msgspec import structs
 
 from unwritten.api.checking import Check, Verdict, check
+from unwritten.api.deadlines import deadline_after
 from unwritten.api.model import Model, load
 from unwritten.api.options import (
     Reading,

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from unwritten.api import checking
 from unwritten.api.checking import Check
-from unwritten.api.options import Reading, Sources, paths_in, require_whole, to_read_options
 from unwritten.api.deadlines import deadline_after
+from unwritten.api.options import Reading, Sources, paths_in, require_whole, to_read_options
 from unwritten.api.planning import Names, laid_out, period_before, posed, the_one, with_predecessor
 from unwritten.api.reading import notes_of
 from unwritten.api.results import Result

@@ -12,8 +12,8 @@ from unwritten.api.results import Result, shortened, under
 from unwritten.evaluation.wording import (
     NEAR_MISSES,
     STATUS,
-    USUAL,
     UNEXPLAINED,
+    USUAL,
     evidence_in_words,
     headline,
     scoring,
