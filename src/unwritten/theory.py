@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from unwritten.data.instance import Kind
 from unwritten.language.nodes import Node
@@ -29,6 +29,8 @@ class Evidence(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     """Whether the sizes seen leave its bound open."""
     alternatives: tuple[str, ...] = ()
     """Whole rules, as text, that fit the examples as well."""
+    exceptions: tuple[str, ...] = ()
+    """The first few places where it failed, in the user's words."""
 
 
 class Rule(Struct, frozen=True):
@@ -56,6 +58,64 @@ class Usual(Struct, frozen=True):
     weight: float = 8.0
 
 
+Amount: TypeAlias = Annotated[float, Meta(ge=0, le=1e9)]
+Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
+Measure: TypeAlias = Literal["stretches", "runs", "successions", "patterns", "changes", "codes"]
+
+
+class Cover(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """How many hold one of some codes on a day. Keys are weekdays, or else `any`."""
+
+    codes: tuple[str, ...]
+    means: dict[str, Amount]
+    seen: dict[str, tuple[int, int]] = {}
+    """The fewest and the most so far."""
+    weight: Amount = 1.0
+    """The mean over the variance, which is 1 for a count that is left to chance."""
+    edited: bool = False
+    """Whether the user set it, so that learning again keeps it. One that was dropped is empty."""
+
+
+class Line(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What is usual for one person or role, as shares of the days that they are available."""
+
+    name: str
+    duties: dict[str, Share]
+    """For each code, the day off included. A code that is left out they never had."""
+    weekdays: dict[str, Share] = {}
+    """Of each weekday, the share that they work."""
+    hours: Amount | None = None
+    """For each day."""
+    cycle: Annotated[int, Meta(ge=0, le=1000)] = 0
+    turns: dict[int, str] = {}
+    """The code on the days whose number leaves this remainder when divided by `cycle`."""
+    loyalty: Amount = 0.0
+    """The bits of surprise at a day out of turn."""
+    edited: bool = False
+
+
+class Rhythm(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """How often the team as a whole shows each outcome of one measure."""
+
+    measure: Measure
+    shares: tuple[tuple[tuple[str, ...], Share], ...]
+    edited: bool = False
+
+
+class Levels(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What is usual in a schedule. Each number stands for one sentence about a count."""
+
+    covers: tuple[Cover, ...] = ()
+    rhythms: tuple[Rhythm, ...] = ()
+    lines: tuple[Line, ...] = ()
+    newcomer: Line | None = None
+    horizon: Annotated[int, Meta(ge=2, le=64)] = 8
+    """Runs of this many days and more count as equally long."""
+
+    def __bool__(self) -> bool:
+        return bool(self.covers or self.rhythms or self.lines)
+
+
 class Theory(Struct, frozen=True):
     """Everything in a model. It holds no training example."""
 
@@ -79,6 +139,7 @@ class Theory(Struct, frozen=True):
     kind: Kind = "tensors"
     unexplained: tuple[str, ...] = ()
     """Signs that a rule is missing, each a sentence."""
+    levels: Levels = Levels()
 
     @property
     def stated(self) -> list[Node]:

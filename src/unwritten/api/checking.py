@@ -15,7 +15,7 @@ from msgspec import structs
 from unwritten.api.drawing import is_listing
 from unwritten.api.results import Result, shortened, under
 from unwritten.api.sentences import Sentence, numbered, preferences_of
-from unwritten.api.violations import Cell, Violation, address_of, cell_of, in_common
+from unwritten.api.violations import Cell, Unusual, Violation, address_of, cell_of, in_common
 from unwritten.data.instance import Instance, Role
 from unwritten.data.memory import uncollected
 from unwritten.data.naming import shown_value
@@ -125,6 +125,19 @@ class Verdict(Result):
             found.append(Violation(self.name, "score", None, tuple(map(self._cell, cells)), detail))
         return tuple(found)
 
+    @cached_property
+    def unusual(self) -> tuple[Unusual, ...]:
+        """In a roster, what would surprise whoever knows the past, the most surprising first."""
+        verdicts = self._batch.verdicts
+        if verdicts.theory.kind != "schedule":
+            return ()
+        from unwritten.evaluation.usual.surprises import surprises
+
+        found = surprises(verdicts, self._column)
+        return tuple(
+            Unusual(s.english, tuple(map(self._cell, s.cells)), float(s.bits)) for s in found
+        )
+
     def _setbacks(self) -> list[tuple[float, Sentence]]:
         """The preferences that cost this example something, and the gains that it misses, as 0."""
         values = self._batch.verdicts.terms[:, self._column].tolist()
@@ -181,12 +194,16 @@ class Verdict(Result):
         needed = f" (needs {figure(threshold or 0)})" if len(broken) < len(self.violations) else ""
         if self._batch.preferences or needed:
             facts.append(f"score {figure(self.score)}{needed}")
+        if self.unusual:
+            facts.append(f"{len(self.unusual):,} unusual")
         if self.skipped:
             facts.append(f"{counted(self.skipped, 'place')} skipped for open cells")
         lines = [
             under(heading, [shortened([v.where(most) for v in violations], most, "\n")])
             for heading, violations in groupby(broken, key=lambda v: v.heading)
         ]
+        if self.unusual:
+            lines.append(under("Unusual:", [shortened([*map(str, self.unusual)], most, "\n")]))
         terms = [_worth(p, amount) for p, amount in self.terms]
         if needed:
             terms += (_worth(p, amount) for amount, p in self._setbacks() if not amount)
@@ -201,6 +218,7 @@ class Verdict(Result):
             "name": self.name,
             "valid": self.valid,
             "violations": [violation.to_dict() for violation in self.violations],
+            "unusual": [one.to_dict() for one in self.unusual],
             "score": self.score,
             "terms": [{"number": p.number, "text": p.text, "amount": a} for p, a in self.terms],
             "skipped": self.skipped,
@@ -312,18 +330,18 @@ def check(
     theory: Theory,
     instances: Sequence[Instance],
     in_file: bool = True,
-    before: Callable[[Instance], Instance] | None = None,
+    before: Callable[[Instance], Instance | None] | None = None,
 ) -> tuple[Batch, ...]:
     """The verdicts on every example. Answers are not `in_file`, so they have no addresses.
 
-    `before` gives the period that an instance follows.
+    `before` gives the period that an instance follows, if any.
     """
-    formulas = [rule.formula for rule in theory.rules]
     rules, preferences = numbered(theory.rules, theory), preferences_of(theory)
     batches = []
     for instance in instances:
         bound, first = _with_repeats_known(bind(theory, instance)), 0
-        boundary = boundary_of(bound, before(instance), formulas) if before else None
+        earlier = before(instance) if before else None
+        boundary = boundary_of(bound, earlier, theory.stated) if earlier else None
         for role, examples in bound.examples():
             verdicts = Verdicts(theory, bound, examples, boundary)
             batches.append(Batch(verdicts, role, first if in_file else None, rules, preferences))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
+from unwritten.api.editing_levels import LevelEditor
 from unwritten.errors import InputError
 from unwritten.evaluation.wording import counted
 from unwritten.language import build
@@ -17,29 +18,42 @@ from unwritten.language.parser import parse_formula, parse_term
 from unwritten.language.printer import to_text
 from unwritten.language.signature import Signature
 from unwritten.language.trees import fresh_index, is_fixed
-from unwritten.theory import Preference, Rule, Theory
+from unwritten.theory import Preference, Rule, Theory, Usual
 
 Number: TypeAlias = int | str
-"""As `show` prints it: 3, "P1", "U2" or "D1"."""
+"""As `show` prints it: 3, "P1", "U2", "D1", or a person's name."""
 
 Bound: TypeAlias = float | str | tuple[float | str | None, float | str | None]
 """`5`, a term such as `"most[n]"`, or both ends: `(2, 5)` or `"2..5"`. `None` keeps an end."""
 
+_NUMBER = r"([PUD]?)([0-9]{1,9})"
 _LISTS = {"": "rules", "P": "preferences", "U": "usual", "D": "doubts"}
 
 
 def edit(
     theory: Theory,
-    drop: Iterable[Number],
+    drop: Collection[Number],
     bound: Mapping[Number, Bound],
     add: Iterable[str],
-    confirm: Iterable[Number],
+    confirm: Collection[Number],
     weight: Mapping[Number, float],
     prefer: Mapping[str, float],
 ) -> Theory:
     """All changes at once, so that every number means what it did before any of them."""
     signature, dropped = theory.signature, list(theory.dropped)
     lists: dict[str, list[Any]] = {name: list(getattr(theory, name)) for name in _LISTS.values()}
+
+    editor = LevelEditor(theory) if theory.levels else None
+    targets = {
+        n: editor.target(n)
+        for n in (*drop, *bound, *confirm)
+        if editor and not _is_listed(theory, n)
+    }
+    for number in (number for number, target in targets.items() if not target):
+        if editor and not re.fullmatch(_NUMBER, str(number).strip().upper()):
+            raise InputError(
+                f"{number} is no number or name that `show` prints.{editor.suggestion(number)}"
+            )
 
     def take(number: Number, *allowed: str) -> tuple[str, int, Any]:
         name, k = _place(theory, number, allowed)
@@ -55,13 +69,26 @@ def edit(
             lists["rules"].append(rule)
 
     for number in dict.fromkeys(drop):
+        if editor and (target := targets.get(number)):
+            editor.drop(target)
+            continue
         item = take(number, *_LISTS.values())[2]
         dropped.append(item.formula if not isinstance(item, Preference) else item.term)
     for number, value in bound.items():
+        if editor and (target := targets.get(number)):
+            editor.change(target, value)
+            continue
         name, k, rule = take(number, "rules", "usual", "doubts")
         dropped.append(rule.formula)
-        settle(name, k, Rule(_rebounded(rule.formula, value, signature, number), status="added"))
+        formula = _rebounded(rule.formula, value, signature, number)
+        if name == "usual":
+            lists[name][k] = Usual(formula, status="added", weight=rule.weight)
+        else:
+            settle(name, k, Rule(formula, status="added"))
     for number in dict.fromkeys(confirm):
+        if editor and (target := targets.get(number)):
+            lists["rules"] += [Rule(formula, status="added") for formula in editor.rules(target)]
+            continue
         name, k, rule = take(number, "rules", "usual", "doubts")
         settle(
             name,
@@ -76,6 +103,10 @@ def edit(
         Preference(_finite(amount), parse_term(text, signature)) for text, amount in prefer.items()
     ]
     rules = {rule.formula: rule for rule in lists["rules"] if rule}
+    stated = (one.formula for one in (*rules.values(), *lists["usual"]) if one)
+    if editor:
+        for formula in (formula for formula in stated if formula not in theory.stated):
+            editor.follow(formula)
     preferences = tuple(filter(None, lists["preferences"]))
     # An accuracy that was measured on another model says nothing of this one.
     training = {k: v for k, v in theory.training.items() if k != "held_out_accuracy"}
@@ -88,18 +119,26 @@ def edit(
         doubts=tuple(r for r in lists["doubts"] if r and r.formula not in rules),
         dropped=tuple(formula for formula in dict.fromkeys(dropped) if formula not in rules),
         training=training,
+        levels=editor.result() if editor else theory.levels,
     )
 
 
+def _is_listed(theory: Theory, number: Number) -> bool:
+    """Whether it numbers a sentence. That comes first, should somebody be called `P1` or `7`."""
+    found = re.fullmatch(_NUMBER, str(number).strip().upper())
+    return found is not None and 0 < int(found[2]) <= len(getattr(theory, _LISTS[found[1]]))
+
+
 def _place(theory: Theory, number: Number, allowed: tuple[str, ...]) -> tuple[str, int]:
-    found = re.fullmatch(r"([PUD]?)([0-9]{1,9})", str(number).strip().upper())
+    found = re.fullmatch(_NUMBER, str(number).strip().upper())
     if not found or _LISTS[found[1]] not in allowed:
         example = "P1" if allowed == ("preferences",) else "3"
         raise InputError(f"Expected a number that `show` prints, such as {example}, not {number}.")
     name, k = _LISTS[found[1]], int(found[2]) - 1
     count = len(getattr(theory, name))
     if not 0 <= k < count:
-        noun = name.removesuffix("s")
+        noun = "usual level" if name == "usual" else name.removesuffix("s")
+        count += len(theory.levels.covers + theory.levels.rhythms) * (name == "usual")
         raise InputError(f"There is no {noun} {number}. The model has {counted(count, noun)}.")
     return name, k
 

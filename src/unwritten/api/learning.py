@@ -35,6 +35,7 @@ from unwritten.api.training import (
 from unwritten.data.examples import NO_EXAMPLES
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
+from unwritten.evaluation.usual.grid import is_roster
 from unwritten.evaluation.wording import counted
 from unwritten.formats import sources as readers
 from unwritten.formats.files import FilePath
@@ -159,10 +160,9 @@ class Learner:
 
             theory = learn_program(instances, self.options)
         else:
-            from unwritten.learning.rules import learn_rules
-
+            solved = [instance for instance in instances if len(instance.solutions)]
             options = replace(self.options, deadline=time.monotonic() + self.seconds)
-            theory = learn_rules([i for i in instances if len(i.solutions)], options)
+            theory = _learner_of(solved)(solved, options)
         examples = sum(
             len(i.solutions) + self.from_records * len(i.non_solutions) for i in instances
         )
@@ -171,6 +171,16 @@ class Learner:
         return structs.replace(
             theory, reading=reading | theory.reading, training=counts | theory.training, kind=kind
         )
+
+
+def _learner_of(instances: Sequence[Instance]) -> Callable[..., Theory]:
+    if all(instance.kind == "schedule" and is_roster(instance) for instance in instances):
+        from unwritten.learning.schedules.learn import learn_roster
+
+        return learn_roster
+    from unwritten.learning.rules import learn_rules
+
+    return learn_rules
 
 
 def prepare(sources: Sources, keywords: Mapping[str, Any]) -> tuple[list[Instance], Learner]:

@@ -12,7 +12,15 @@ from unwritten.api import checking
 from unwritten.api.checking import Check
 from unwritten.api.deadlines import deadline_after
 from unwritten.api.options import Reading, Sources, paths_in, require_whole, to_read_options
-from unwritten.api.planning import Names, laid_out, period_before, posed, the_one, with_predecessor
+from unwritten.api.planning import (
+    Names,
+    following_on,
+    laid_out,
+    period_before,
+    posed,
+    predecessors,
+    the_one,
+)
 from unwritten.api.reading import notes_of
 from unwritten.api.results import Result
 from unwritten.api.sentences import Sentence, numbered, preferences_of, theory_in_words
@@ -39,7 +47,7 @@ def load(path: FilePath) -> Model:
 
 @dataclass(frozen=True, repr=False)
 class Model(Result):
-    """Rules and preferences. A model never changes, and holds no training example."""
+    """Rules, preferences and what is usual. A model never changes, and holds no example."""
 
     theory: Theory
     notes: tuple[str, ...] = field(default=(), compare=False)
@@ -64,18 +72,32 @@ class Model(Result):
         return preferences_of(self.theory)
 
     def check(
-        self, sources: Sources, *, after: Sources = None, **reading: Unpack[Reading]
+        self,
+        sources: Sources,
+        *,
+        after: Sources = None,
+        alone: bool = False,
+        **reading: Unpack[Reading],
     ) -> Check:
         """Which examples are valid, and which rules the others break in which cells.
 
-        `after` is the period before, whose runs and successions carry over.
+        `after` is the period before, whose runs and successions carry over: unless `alone` is
+        set, by default the sheet of the same workbook that ends the day before.
         """
         if after is not None and self.theory.kind == "records":
             raise InputError("--after goes with schedules, not with records.")
         listed = readers.as_list(sources)
-        instances = readers.read(listed, to_read_options(reading), self.theory)
-        before = partial(period_before, self.theory, after=after, reading=reading)
-        batches = checking.check(self.theory, instances, before=None if after is None else before)
+        instances, earlier = [], dict[Instance, Instance]()
+        by_file = self.theory.kind == "schedule" and listed and all(map(readers.is_table, listed))
+        for part in [[one] for one in listed] if by_file else [listed]:
+            sheets = readers.read(part, to_read_options(reading), self.theory)
+            instances += sheets
+            if after is None and not alone:
+                earlier |= predecessors(self.theory, part, sheets, reading)
+        named = partial(period_before, self.theory, after=after, reading=reading)
+        batches = checking.check(
+            self.theory, instances, before=earlier.get if after is None else named
+        )
         if not batches:
             raise InputError(f"{instances[0].source} holds no example to check.")
         empty = (f"{i.source} holds no example." for i in instances if not any(i.examples()))
@@ -97,6 +119,7 @@ class Model(Result):
         minimize: str | None = None,
         maximize: str | None = None,
         after: Sources = None,
+        alone: bool = False,
         next: bool = False,
         period: str | None = None,
         people: Names = None,
@@ -109,8 +132,8 @@ class Model(Result):
 
         `relax` answers with what breaks least where no solution exists; `fresh` decides every
         cell anew; `minimize` and `maximize` name a variable; `after` is the period before, whose
-        runs and successions carry over: by default the workbook's sheet that ends the day before.
-        The time limit, in seconds, covers the whole call.
+        runs and successions carry over: unless `alone` is set, by default the workbook's sheet
+        that ends the day before. The time limit, in seconds, covers the whole call.
 
         With `next`, `period` ("2027-04"), `people` or `teams`, the spreadsheet only lends its
         layout to a new schedule. `next` also carries runs over from it.
@@ -123,15 +146,12 @@ class Model(Result):
         if source is None or next or period or people is not None or teams is not None:
             asked = (next, period, people, teams)
             made = laid_out(self.theory, source, to_read_options(reading), *asked)
-            instance, before = made.instance, made.before
+            instance, before = made.instance, None if alone else made.before
+            if after is not None:
+                before = period_before(self.theory, instance, after, reading)
         else:
-            sheets = readers.read(source, to_read_options(reading), self.theory)
-            instance, before = (
-                with_predecessor(sheets) if after is None else (the_one(sheets), None)
-            )
+            instance, before = following_on(self.theory, source, after, alone, reading)
             instance = instance if fresh else posed(self.theory, instance)
-        if after is not None:
-            before = period_before(self.theory, instance, after, reading)
         from unwritten.api.solutions import Solutions
         from unwritten.solving.outcome import SolveOptions
         from unwritten.solving.solve import solve
@@ -141,7 +161,7 @@ class Model(Result):
         )
         inputs = paths_in(source, after, people, teams, reading.get("data"))
         return Solutions(
-            self.theory, instance, solve(self.theory, instance, options), False, inputs
+            self.theory, instance, solve(self.theory, instance, options), False, inputs, before
         )
 
     def repair(
@@ -151,6 +171,7 @@ class Model(Result):
         seed: int = 0,
         time_limit: float = 60,
         after: Sources = None,
+        alone: bool = False,
         solver: str | None = None,
         executor: Executor | None = None,
         **reading: Unpack[Reading],
@@ -158,10 +179,9 @@ class Model(Result):
         """Make each example of one instance valid by changing as few cells as possible."""
         deadline = deadline_after(time_limit)
         require_whole("seed", seed, 0)
-        instance = self._one(source, reading)
+        instance, before = following_on(self.theory, source, after, alone, reading)
         if not any(instance.examples()):
             raise InputError(f"{instance.source} holds no example to repair.")
-        before = None if after is None else period_before(self.theory, instance, after, reading)
         from unwritten.api.solutions import Solutions
         from unwritten.solving.outcome import SolveOptions
         from unwritten.solving.solve import repair
@@ -171,7 +191,7 @@ class Model(Result):
         )
         inputs = paths_in(source, after, reading.get("data"))
         return Solutions(
-            self.theory, instance, repair(self.theory, instance, options), True, inputs
+            self.theory, instance, repair(self.theory, instance, options), True, inputs, before
         )
 
     def ask(
@@ -265,7 +285,7 @@ class Model(Result):
         """
         from unwritten.api.editing import edit
 
-        drop, confirm = ([n] if isinstance(n, int | str) else n for n in (drop, confirm))
+        drop, confirm = ([n] if isinstance(n, int | str) else [*n] for n in (drop, confirm))
         add = [add] if isinstance(add, str) else add
         changes = (drop, bound or {}, add, confirm, weight or {}, prefer or {})
         return Model(edit(self.theory, *changes), inputs=self.inputs)
@@ -279,7 +299,7 @@ class Model(Result):
         return self.edit(add=rules)
 
     def confirm(self, *numbers: Number) -> Model:
-        """The model with these rules settled. A habit or a near miss becomes a rule."""
+        """The model with these rules settled. A usual level or a near miss becomes a rule."""
         return self.edit(confirm=numbers)
 
     def with_bound(self, number: Number, bound: Bound) -> Model:
@@ -294,7 +314,7 @@ class Model(Result):
         return hash((self.theory.rules, self.theory.preferences))
 
     def describe(self, most: int | None = 8) -> str:
-        """The model in words. With `most=None`, every habit has its formula and evidence."""
+        """The model in words. With `most=None`, all that is usual has its formula too."""
         return theory_in_words(self.theory, most)
 
     def __str__(self) -> str:
@@ -307,11 +327,17 @@ class Model(Result):
             "preferences": [preference.to_dict() for preference in self.preferences],
             "threshold": theory.threshold,
             "usual": [one.to_dict() for one in numbered(theory.usual, theory, "U")],
+            "levels": self._levels(),
             "doubts": [doubt.to_dict() for doubt in numbered(theory.doubts, theory, "D")],
             "unexplained": list(theory.unexplained),
             "training": theory.training,
             "notes": list(self.notes),
         }
+
+    def _levels(self) -> list[dict[str, Any]]:
+        from unwritten.api.usual import levels_as_data
+
+        return levels_as_data(self.theory) if self.theory.levels else []
 
     def to_html(self) -> str:
         """The rules as one page that needs no network. `check(...).to_html()` adds examples."""

@@ -13,6 +13,7 @@ from unwritten.api.results import Result
 from unwritten.data.examples import NO_EXAMPLES
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
+from unwritten.evaluation.boundary import follows
 from unwritten.evaluation.outputs import outputs
 from unwritten.formats import sources as readers
 from unwritten.formats.files import FilePath, write_whole
@@ -98,16 +99,41 @@ def the_one(instances: Sequence[Instance]) -> Instance:
     return (unfinished or instances)[0]
 
 
-def with_predecessor(instances: Sequence[Instance]) -> tuple[Instance, Instance | None]:
-    """The one instance to work on, and the sheet of its workbook that it follows on from."""
-    instance = the_one(instances)
-    if len(instances) == 1:
-        return instance, None
-    from unwritten.formats.sheets.periods import just_before
+def predecessors(
+    theory: Theory, source: Any, sheets: Sequence[Instance], reading: Reading
+) -> dict[Instance, Instance]:
+    """For some sheets of one workbook, the sheet of it that ends on the day before each starts."""
+    if theory.kind != "schedule" or not any(sheet.dates for sheet in sheets):
+        return {}
+    others = sheets
+    if reading.get("sheet"):
+        general = {k: v for k, v in reading.items() if k not in ("sheet", "start", "data")}
+        try:
+            others = readers.read(source, to_read_options(general), theory)
+        except InputError as error:
+            raise InputError(
+                f"{error} That sheet may hold the period before. To leave it aside, add --alone."
+            ) from None
+    found = {
+        sheet: [other for other in others if other.dates and follows(sheet, other)]
+        for sheet in sheets
+        if sheet.dates
+    }
+    return {sheet: earlier[0] for sheet, earlier in found.items() if len(earlier) == 1}
 
-    before = just_before(instance, instances)
-    note = f"It follows on from {before and before.source}. To plan it alone, name it with --sheet."
-    return replace(instance, notes=(*instance.notes, note)) if before else instance, before
+
+def following_on(
+    theory: Theory, source: Sources, after: Sources, alone: bool, reading: Reading
+) -> tuple[Instance, Instance | None]:
+    """The one instance to work on, and the period before it."""
+    sheets = readers.read(source, to_read_options(reading), theory)
+    instance = the_one(sheets)
+    if after is not None or alone:
+        return instance, None if after is None else period_before(theory, instance, after, reading)
+    if before := predecessors(theory, source, sheets, reading).get(instance):
+        note = f"It follows on from {before.source}. To take it by itself, add --alone."
+        instance = replace(instance, notes=(*instance.notes, note))
+    return instance, before
 
 
 def posed(theory: Theory, instance: Instance) -> Instance:

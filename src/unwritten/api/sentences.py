@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from unwritten.api.results import Result, shortened, under
 from unwritten.evaluation.wording import (
@@ -57,6 +58,16 @@ class Sentence(Result):
         )
         return "\n     ".join([f"{self.number:>3}  {weight}{self.english}", *lines])
 
+    def briefly(self) -> str:
+        """The English, and the record if there were exceptions."""
+        evidence = self.evidence
+        record = (
+            [evidence_in_words(replace(evidence, chance=None))]
+            if evidence and evidence.broken
+            else []
+        )
+        return "\n     ".join([f"{self.number:>3}  {self.english}", *record])
+
     def to_dict(self) -> dict[str, Any]:
         standing = {"status": self.status} if self.weight is None else {"weight": self.weight}
         evidence = msgspec.to_builtins(self.evidence, enc_hook=lambda number: number.item())
@@ -81,15 +92,20 @@ def preferences_of(theory: Theory) -> tuple[Sentence, ...]:
 
 
 def theory_in_words(theory: Theory, most: int | None) -> str:
-    """With `most`, habits take one line each, and only about that many are listed."""
+    """With `most`, what is usual is said without formulas, and only so much of it."""
     sections = [headline(theory), *map(str, numbered(theory.rules, theory))]
     if theory.preferences:
         sections += [scoring(theory), *map(str, preferences_of(theory))]
-    if theory.usual:
-        habits = numbered(theory.usual, theory, "U")
-        lines = shortened([f"{h.number:>3}  {h.english}" for h in habits], most, "\n")
-        brief = lines.replace("\nand ", "\n     and ")
-        sections += [USUAL, *(map(str, habits) if most is None else [brief])]
+    if usual := numbered(theory.usual, theory, "U"):
+        brief = shortened([one.briefly() for one in usual], most and 2 * most, "\n")
+        sections += [
+            USUAL,
+            *(map(str, usual) if most is None else [brief.replace("\nand ", "\n     and ")]),
+        ]
+    if theory.levels:
+        from unwritten.api.usual import levels_in_words
+
+        sections += levels_in_words(theory, most is None)
     near = [d for d in numbered(theory.doubts, theory, "D") if d.evidence and d.evidence.broken]
     if near:
         sections += [NEAR_MISSES, *map(str, near)]

@@ -28,6 +28,7 @@ from unwritten.solving.outcome import Outcome, Status
 from unwritten.theory import Theory
 
 if TYPE_CHECKING:
+    from unwritten.api.usual import Comparison
     from unwritten.formats.records.origin import RecordsOrigin
 
 
@@ -62,6 +63,8 @@ class Solutions(Result):
     outcome: Outcome
     repaired: bool = False
     inputs: tuple[FilePath, ...] = ()
+    before: Instance | None = None
+    """The period that the answers follow on from."""
 
     @property
     def status(self) -> Status:
@@ -104,7 +107,21 @@ class Solutions(Result):
     def check(self) -> Check:
         """The verdicts on the answers, with their scores."""
         in_file = len(self) == 1 and self.instance.drafts
-        return Check(self.theory, check(self.theory, [self.answered], in_file))
+        return Check(
+            self.theory, check(self.theory, [self.answered], in_file, lambda _: self.before)
+        )
+
+    @cached_property
+    def comparisons(self) -> tuple[Comparison, ...]:
+        """For each answer to a roster, its cover and each person's load beside the usual ones."""
+        if not self.theory.levels or not len(self):
+            return ()
+        from unwritten.api.usual import Comparison
+        from unwritten.evaluation.usual.comparison import comparison
+        from unwritten.evaluation.usual.grid import Grid
+
+        grids = (Grid.of(self.answered, self.outcome.answers, k) for k in range(len(self)))
+        return tuple(Comparison(comparison(self.theory.levels, grid)) for grid in grids)
 
     @property
     def breaches(self) -> list[Violation]:
@@ -177,10 +194,19 @@ class Solutions(Result):
         if not self:
             return "\n".join([*self._changed(), *self._failures()])
         if self.repaired:
-            return "\n".join(self._changed()) or "Nothing needed changing."
+            changed = "\n".join(self._changed()) or "Nothing needed changing."
+            return "\n\n".join([changed, *self._beside_the_past()])
         scores = [figure(v.score) for v in self.check] if self.theory.preferences else []
         scored = f", scoring {shortened(scores, 10)}" if scores else ""
-        return f"Found {counted(len(self), 'solution')}{scored}."
+        found = f"Found {counted(len(self), 'solution')}{scored}."
+        return "\n\n".join([found, *self._beside_the_past()])
+
+    def _beside_the_past(self) -> Iterator[str]:
+        for k, comparison in enumerate(self.comparisons):
+            unusual = [str(one) for one in self.check[k].unusual]
+            verdict = under("Outside the usual:", [shortened(unusual, 12, "\n")])
+            text = f"{comparison}\n\n{verdict if unusual else 'Nothing is outside the usual.'}"
+            yield under(f"Answer {k + 1}", [text]) if len(self) > 1 else text
 
     def _changed(self) -> Iterator[str]:
         several = len(self) > 1 and not self.instance.drafts
@@ -240,6 +266,8 @@ class Solutions(Result):
                 "minimal": conflict.minimal,
             },
             "breaches": [breach.to_dict() for breach in self.breaches],
+            "comparisons": [comparison.to_dict() for comparison in self.comparisons],
+            "unusual": [[one.to_dict() for one in verdict.unusual] for verdict in self.check],
             "unexplained": list(self.theory.unexplained),
             "notes": list(self.notes),
         }
@@ -250,7 +278,8 @@ class Solutions(Result):
         answers = self.outcome.answers
         names = answers.names or tuple(f"answer {k + 1}" for k in range(len(answers)))
         named = replace(self.answered, solutions=replace(answers, names=names))
-        return Check(self.theory, check(self.theory, [named], False)).to_html("Solutions")
+        batches = check(self.theory, [named], False, lambda _: self.before)
+        return Check(self.theory, batches).to_html("Solutions")
 
     def _repr_html_(self) -> str | None:
         return self.check._repr_html_() if self and not self.repaired else None

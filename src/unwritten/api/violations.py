@@ -56,6 +56,23 @@ def in_common(cells: Sequence[Cell]) -> str:
 
 
 @dataclass(frozen=True, repr=False)
+class Unusual(Result):
+    """Something that breaks no rule, but would surprise whoever knows the past."""
+
+    english: str
+    cells: tuple[Cell, ...]
+    bits: float
+    """How surprising it is."""
+
+    def __str__(self) -> str:
+        return self.english
+
+    def to_dict(self) -> dict[str, Any]:
+        cells = [cell.to_dict() for cell in self.cells]
+        return {"english": self.english, "cells": cells, "bits": round(self.bits, 1)}
+
+
+@dataclass(frozen=True, repr=False)
 class Violation(Result):
     """One place where an example goes wrong."""
 

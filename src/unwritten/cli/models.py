@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 from unwritten.cli import console, options
+
+_NUMBERS = re.compile(r"(?i)(\s*[PUD]?\d+\s*,?)+")
+"""A list of numbers. A name may have a comma of its own."""
 
 
 @click.command(cls=options.Command)
@@ -42,16 +46,21 @@ def _pairs(convert: Callable[[str], Any]) -> Callable[..., dict[str, Any]]:
 @click.command(cls=options.Command)
 @options.model
 @options.output("Save the changed model here.", "MODEL2", required=True)
-@options.many("--drop", "N", "Drop the rule or preference with this number.")
+@options.many(
+    "--drop", "N", "Drop this rule, preference (P1), usual level (U1) or person's levels."
+)
 @click.option(
     "--bound",
     metavar="N=BOUND",
     multiple=True,
     callback=_pairs(str),
-    help="Change a bound: 3=5, 3=2..5, 3=..5 or '3=most[n]'. Repeatable.",
+    help="Change a bound: 3=5, 3=2..5, 3=..5 or '3=most[n]'; or a usual level: U4=3, "
+    "U4:Sat=2, Ash=12 or Ash:N=4. Repeatable.",
 )
 @options.many("--add", "RULE", "Add a rule, written in the rule language.")
-@options.many("--confirm", "N", "Settle a rule, or make one of a habit (H1) or a near miss (D1).")
+@options.many(
+    "--confirm", "N", "Settle a rule, or make one of a usual level (U1, Ash) or a near miss (D1)."
+)
 @click.option(
     "--weight",
     metavar="PN=WEIGHT",
@@ -79,7 +88,11 @@ def edit(model_file: str, output: str, as_json: bool, **typed: Any) -> None:
         raise click.UsageError("Say what to change, such as --drop 3.")
     options.require_outputs([output], [model_file])
     typed["drop"], typed["confirm"] = (
-        [number for text in typed[name] for number in text.split(",")]
+        [
+            number
+            for text in typed[name]
+            for number in (text.split(",") if _NUMBERS.fullmatch(text) else [text])
+        ]
         for name in ("drop", "confirm")
     )
     model = load(model_file).edit(**typed | {"prefer": dict(typed["prefer"])})

@@ -19,7 +19,10 @@ _EXITS = {"solved": Exit.DONE, "infeasible": Exit.INVALID, "timeout": Exit.TIMEO
 # Of the time limit, what is held back for starting Python and for writing the answers.
 _RESERVE_SHARE, _RESERVE_SECONDS = 0.1, 1.5
 
-_after = click.option("--after", metavar="FILE", help="The period before, whose runs carry over.")
+_after = options.together(
+    click.option("--after", metavar="FILE", help="The period before, whose runs carry over."),
+    options.flag("--alone", "Carry nothing over from the sheet before in the same workbook."),
+)
 
 
 @click.command(cls=options.Command)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from unwritten.data.instance import Groups, Instance
 from unwritten.errors import InputError, RuleError, TooLargeError
 from unwritten.evaluation.outputs import with_room
+from unwritten.evaluation.supplied import with_supplied
 from unwritten.language.signature import Symbol
 from unwritten.language.trees import symbols_in
 from unwritten.theory import Theory
@@ -16,6 +17,9 @@ from unwritten.theory import Theory
 
 def bind(theory: Theory, instance: Instance) -> Instance:
     """The instance, ready for every rule and preference of the theory."""
+    instance = with_supplied(
+        theory.signature, instance, [*theory.stated, *(p.term for p in theory.preferences)]
+    )
     sentences = [*(r.formula for r in theory.rules), *(p.term for p in theory.preferences)]
     needed = frozenset[str]().union(*map(symbols_in, sentences)) - theory.groups.keys()
     for symbol in theory.signature.symbols:

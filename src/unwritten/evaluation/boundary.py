@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,12 +17,13 @@ from unwritten.errors import InputError, RuleError
 from unwritten.evaluation.places import claims, reads
 from unwritten.evaluation.program import evaluate
 from unwritten.evaluation.scope import Scope
-from unwritten.language.build import ONE
+from unwritten.language.build import ONE, over_values
 from unwritten.language.nodes import Arithmetic, Fold, Logic, Loop, Member, Node, Size
 from unwritten.language.runs import spell_out_runs
 from unwritten.language.trees import children, descendants, is_fixed, loops_of
 
 _PAST, _UNKNOWN = -1, -2
+_WEEKEND = (timedelta(2), timedelta(3))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +36,7 @@ class Boundary:
     cells: Array
     """For each joined cell, the cell of this period that it is, or `_PAST` or `_UNKNOWN`."""
     past: Array
-    source: str
-    """The name of the period before."""
+    before: Instance
     notes: tuple[str, ...]
 
     def extended(self, examples: Examples) -> Examples:
@@ -50,7 +52,7 @@ class Boundary:
             for cell in cells
             if self.cells[cell] == _PAST
         ]
-        return f"after {', '.join(held)} in {self.source}" if held else ""
+        return f"after {', '.join(held)} in {self.before.source}" if held else ""
 
     def holds(self, formula: Node, column: Array) -> bool:
         values = self.extended(Examples(column[:, None])).values
@@ -79,12 +81,15 @@ class Boundary:
     def _slides(self, formula: Node) -> bool:
         """Whether a rule says one thing of each stretch of time, however long the period is.
 
-        Runs, successions and sliding windows do. Totals and fixed weeks start anew.
+        Runs, successions, sliding windows and calendar weeks do. Totals start anew.
         """
         loops: list[Loop] = []
         inner = formula
         while isinstance(inner, Fold) and inner.aggregate == "all":
             loops, inner = [*loops, *inner.loops], inner.body
+        calendar = [name for name, p in self.joined.parameters.items() if p.role == "calendar"]
+        if any(loop == over_values(loop.index, name) for loop in loops for name in calendar):
+            return True
         nodes = list(descendants(formula))
         whole = [loop for n in nodes for loop in loops_of(n) if self._grows(loop.stop)]
         if len(whole) != 1 or whole[0] not in loops or whole[0].step != ONE:
@@ -112,25 +117,45 @@ def _conjuncts(formula: Node) -> Iterator[Node]:
             yield formula
 
 
+def follows(instance: Instance, before: Instance) -> bool:
+    """Whether no day lies between two periods. Without dates, that is taken on trust."""
+    if not (instance.dates and before.dates):
+        return True
+    steps = (later - day for day, later in pairwise(instance.dates))
+    return timedelta(0) < instance.dates[0] - before.dates[-1] <= max(steps, default=timedelta(1))
+
+
 def boundary_of(instance: Instance, before: Instance, formulas: Sequence[Node]) -> Boundary:
-    """Time is the calendar's axis, or else the one along which most places cross."""
+    """Without an axis of time, periods join along the one where most places cross."""
     if not any(before.examples()):
         raise InputError(f"{before.source} holds no example to carry on from.")
-    calendar = [p.axes[0] for p in instance.parameters.values() if p.role == "calendar" and p.axes]
     every = [axis for variable in instance.variables for axis in reversed(_axes(variable))]
-    axes = [axis for axis in every if axis in calendar] or every
+    axes = [axis for axis in every if instance.signature.is_time(str(axis))] or every
     options = [b for axis in dict.fromkeys(axes) if (b := _joined(instance, before, axis))]
     if not options:
         raise InputError(
             f"{instance.source} cannot follow {before.source}: they must hold the same variables, "
             "which may differ in length along one axis only unless the other axes have names."
         )
+    if not follows(instance, before):
+        return _apart(options[0], instance, before)
     counts = [sum(s.size for f in formulas for _, s in b.crossing(f)) for b in options]
     boundary = options[int(np.argmax(counts))]
-    if max(counts):
+    if max(counts) or instance.kind == "schedule":
         return boundary
     note = f"No run or succession reaches over from {before.source}, so it changes nothing."
     return replace(boundary, notes=(*boundary.notes, note))
+
+
+def _apart(boundary: Boundary, instance: Instance, before: Instance) -> Boundary:
+    """Nothing is known of the days between. A closed weekend needs no mention."""
+    note = (
+        f"{before.source} ends on {before.dates[-1]} and {instance.source} starts on "
+        f"{instance.dates[0]}, so no run or succession carries over."
+    )
+    weekend = before.dates[-1].weekday() >= 4 and instance.dates[0] - before.dates[-1] in _WEEKEND
+    cells = np.where(boundary.cells == _PAST, _UNKNOWN, boundary.cells)
+    return replace(boundary, cells=cells, notes=() if weekend else (note,))
 
 
 def _axes(tensor: Variable | Parameter) -> list[str | int | None]:
@@ -170,7 +195,7 @@ def _joined(instance: Instance, before: Instance, time: str | int | None) -> Bou
     sizes = frozenset(Size(t.name, k) for t in tensors for k, a in enumerate(_axes(t)) if a == time)
     column = np.concatenate(past).astype(joined.dtype)
     notes = _remarks(instance, before, time)
-    return Boundary(joined, sizes, np.concatenate(cells), column, before.source, notes)
+    return Boundary(joined, sizes, np.concatenate(cells), column, before, notes)
 
 
 def _relabelled(values: Array, old: Variable | Parameter, new: Variable | Parameter) -> Array:
@@ -211,10 +236,20 @@ def _parameters(
             aligned = _aligned(values, parameter, instance, before, time)
             if aligned is not None and not np.isnan(aligned).any():
                 both = [aligned.astype(parameter.values.dtype), parameter.values]
+                if parameter.role == "calendar" and not parameter.labels:
+                    both[1] = both[1] + both[0][-1] + _starts_a_week(instance, before)
                 yield (
                     name,
                     replace(parameter, values=np.concatenate(both, _axes(parameter).index(time))),
                 )
+
+
+def _starts_a_week(instance: Instance, before: Instance) -> bool:
+    """If not, its first week is the last one of the period before."""
+    for name, now in instance.parameters.items():
+        if now.role == "calendar" and now.labels and (then := before.parameters.get(name)):
+            return bool(now.values[0] <= then.values[-1])
+    return True
 
 
 def _remarks(instance: Instance, before: Instance, time: object) -> tuple[str, ...]:

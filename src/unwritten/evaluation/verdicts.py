@@ -67,6 +67,7 @@ class Verdicts:
         boundary: Boundary | None = None,
     ) -> None:
         self.theory, self.instance, self.examples = theory, instance, examples
+        self.boundary, self.before = boundary, boundary.before if boundary else None
         self.notes = boundary.notes if boundary else ()
         self._root = Scope(instance)
         self._claims: list[_Claim] = []
@@ -215,16 +216,16 @@ class _Across(Verdicts):
     """The verdicts on two periods end to end, in the places that read both."""
 
     def __init__(self, theory: Theory, boundary: Boundary, examples: Examples) -> None:
-        self.boundary = boundary
+        self.seam = boundary
         rules = structs.replace(theory, preferences=(), threshold=None)
         super().__init__(rules, boundary.joined, boundary.extended(examples))
 
     def _places(self, formula: Node) -> Iterator[tuple[Node, Scope]]:
-        return self.boundary.crossing(formula)
+        return self.seam.crossing(formula)
 
     def added_to(self, within: list[Breach], example: int) -> list[Breach]:
         """The breaches within the later period and these, by rule, in that period's cells."""
-        across, places = self.breaches(example), np.flatnonzero(self.boundary.cells >= 0)
+        across, places = self.breaches(example), np.flatnonzero(self.seam.cells >= 0)
         found = [breach for breach in within if breach.rule is None]
         for number, rule in enumerate(self.theory.rules):
             own = [breach for breach in across if breach.rule == number]
@@ -238,8 +239,8 @@ class _Across(Verdicts):
         return found
 
     def _in_later_period(self, breach: Breach) -> Breach:
-        cells = tuple(k for k in self.boundary.cells[list(breach.cells)].tolist() if k >= 0)
-        return structs.replace(breach, cells=cells, remark=self.boundary.recalled(breach.cells))
+        cells = tuple(k for k in self.seam.cells[list(breach.cells)].tolist() if k >= 0)
+        return structs.replace(breach, cells=cells, remark=self.seam.recalled(breach.cells))
 
 
 def _bounds_runs(formula: Node) -> bool:

@@ -50,6 +50,9 @@ def evidence_in_words(evidence: Evidence) -> str:
         parts.append(f"chance would break it in {rounded}")
     if evidence.guess:
         parts.append("the bound is a guess")
+    if shown := evidence.exceptions:
+        hidden = evidence.broken - len(shown)
+        parts.append(f"exceptions: {'; '.join(shown)}{f'; and {hidden:,} more' * (hidden > 0)}")
     return "; ".join(parts)
 
 
@@ -94,14 +97,15 @@ def headline(theory: Theory) -> str:
     parts = [counted(len(theory.rules), "rule")] if theory.rules else []
     parts += [counted(len(theory.preferences), "preference")] if theory.preferences else []
     words = " and ".join(parts) or "No rules"
+    words += ", and what is usual," * bool(theory.levels)
     examples, instances = (theory.training.get(key) for key in ("examples", "instances"))
     if isinstance(examples, int):
-        words += f" from {counted(examples, 'example')}"
+        words += f" from {counted(examples, 'period' if theory.levels else 'example')}"
         if isinstance(instances, int) and 1 < instances < examples:
             words += f" in {instances:,} instances"
     if isinstance(accuracy := theory.training.get("held_out_accuracy"), int | float):
         words += f", right on {accuracy:.1%} of those held out from the fit"
-    return f"{words}."
+    return f"{words.removesuffix(',')}."
 
 
 def scoring(theory: Theory) -> str:

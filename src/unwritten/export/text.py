@@ -63,7 +63,7 @@ def usual_left_out(theory: Theory, mark: str) -> list[str]:
         comment(mark, f"U{k}. {to_english(usual.formula, theory.signature)}")
         for k, usual in enumerate(theory.usual, 1)
     ]
-    return [comment(mark, opening), *listed] if listed else []
+    return [comment(mark, opening), *listed] if listed or theory.levels else []
 
 
 def paragraphs(blocks: Iterable[Iterable[str]]) -> str:

@@ -21,7 +21,7 @@ from unwritten.language.nodes import Node
 from unwritten.language.parser import parse_formula, parse_term
 from unwritten.language.printer import to_text
 from unwritten.language.signature import Signature, Symbol
-from unwritten.theory import CellName, Evidence, Preference, Rule, Theory, Usual
+from unwritten.theory import CellName, Evidence, Levels, Preference, Rule, Theory, Usual
 
 FORMAT = 2
 
@@ -61,6 +61,7 @@ class _File(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True
     doubts: list[_Entry | str] = []
     dropped: list[str] = []
     unexplained: tuple[str, ...] = ()
+    levels: Levels = Levels()
     symbols: tuple[Symbol, ...]
     axes: tuple[Axis, ...] = ()
     groups: dict[str, list[list[list[str | int]]]] = {}
@@ -90,6 +91,7 @@ def to_model_file(theory: Theory) -> bytes:
         usual=[_Usual(**structs.asdict(entry(one)), weight=one.weight) for one in theory.usual],
         doubts=[*map(entry, theory.doubts)],
         dropped=[to_text(formula, signature) for formula in theory.dropped],
+        levels=theory.levels,
         unexplained=theory.unexplained,
         symbols=signature.symbols,
         axes=signature.axes,
@@ -168,6 +170,7 @@ def _theory(file: _File, source: str) -> Theory:
         file.training,
         file.kind,
         file.unexplained,
+        file.levels,
     )
 
 

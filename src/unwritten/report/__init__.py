@@ -20,6 +20,7 @@ from unwritten.report.markup import Html, joined, tag
 from unwritten.report.panels import Panel, more
 from unwritten.report.records import records_panel
 from unwritten.report.schedules import example_panel
+from unwritten.report.usual import levels_markup
 from unwritten.theory import Theory
 
 __all__ = ["fragment", "page"]
@@ -80,7 +81,12 @@ def _report(
     columns = tag(
         "div",
         tag("div", stage, class_="stage") if panels else None,
-        tag("div", [deck_markup(deck, theory, measured) for deck in listed], class_="decks"),
+        tag(
+            "div",
+            [deck_markup(deck, theory, measured) for deck in listed],
+            levels_markup(theory) if theory.levels else None,
+            class_="decks",
+        ),
         class_="columns",
     )
     report = tag("div", header, columns, class_=f"unwritten {'whole' if title else 'part'}")

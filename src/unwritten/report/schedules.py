@@ -11,6 +11,7 @@ from unwritten.data.arrays import Array
 from unwritten.data.instance import Instance
 from unwritten.data.naming import cell_name
 from unwritten.evaluation.scope import Scope
+from unwritten.evaluation.usual.surprises import surprises
 from unwritten.evaluation.verdicts import Breach, Verdicts
 from unwritten.evaluation.wording import (
     EXPECTATIONS,
@@ -26,6 +27,7 @@ from unwritten.report.cards import Card
 from unwritten.report.grids import Example, grids
 from unwritten.report.markup import Html, tag
 from unwritten.report.panels import Panel, choice, more, note
+from unwritten.report.usual import comparison_markup, surprises_markup
 
 _MOST_VIOLATIONS = 100
 
@@ -71,11 +73,17 @@ def example_panel(
         mask = showing(breach.cells)
         panel.light(f"v{k}", heading, lit=mask, wrong=mask)
         listed.append(_violation(f"v{k}", key, heading, breach, instance))
+    unusual = surprises(verdicts, column)[:_MOST_VIOLATIONS]
+    for k, surprise in enumerate(unusual):
+        mask = showing(surprise.cells)
+        panel.light(f"u{k}", surprise.english, lit=mask, marked=mask)
     panel.contents = [
         [grid.markup for grid in drawn],
         note(f"Choose a rule{' or a violation' * bool(listed)} to light up its cells."),
         tag("ul", listed, class_="violations") if listed else None,
         more(len(breaches) - len(listed), "violations"),
+        surprises_markup(unusual) if unusual else None,
+        comparison_markup(verdicts, column) if verdicts.theory.levels else None,
     ]
     return panel
 

@@ -1,4 +1,4 @@
-"""Answers to one draft: first the rules, then the objective, the habits and the preferences."""
+"""Answers to one draft: first the rules, then the objective, what is usual, preferences."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from functools import cached_property
 
 from unwritten.evaluation.binding import blaming
 from unwritten.solving.clock import OutOfTimeError, share_of
-from unwritten.solving.habits import Habits
 from unwritten.solving.sat.engine import Engine
 from unwritten.solving.sat.flat import Constraint, Objective
 from unwritten.solving.sat.formulation import Answer, Column, Formulation
 from unwritten.solving.sat.improving import Patience
 from unwritten.solving.sat.terms import Value
+from unwritten.solving.soft_rules import SoftRules
 from unwritten.solving.unroll import unroll
 from unwritten.theory import Theory
 
@@ -23,10 +23,14 @@ _PATIENCE_FOR_TASTE = Patience(effort=3.0, trifle=0.005, proving=0.1)
 
 
 class Completion:
-    """`aim` is a weighted sum to minimise before habits and preferences have their say."""
+    """`aim` is a weighted sum to minimise before all else has its say. `costs` come last."""
 
     def __init__(
-        self, theory: Theory, problem: Formulation, aim: Sequence[tuple[float, Value]] = ()
+        self,
+        theory: Theory,
+        problem: Formulation,
+        aim: Sequence[tuple[float, Value]] = (),
+        costs: Sequence[tuple[float, Value]] = (),
     ) -> None:
         self.theory, self.problem = theory, problem
         self.places: list[list[Value]] = []
@@ -36,14 +40,14 @@ class Completion:
                 self.places.append(problem.places(rule.formula))
                 self.rules.append(problem.require(self.places[-1]))
         self.hard = [constraint for rule in self.rules for constraint in rule]
-        self.aim, self.taste = problem.objective(aim), self._taste()
-        self.habits = Habits(theory.usual, problem)
+        self.aim, self.taste = problem.objective(aim), self._taste([*costs])
+        self.soft = SoftRules(theory.usual, problem)
         self.proven = True
         """Whether each answer was shown to be the best by the aim, or the least bad."""
         self._usual: tuple[int, list[Engine]] | None = None
 
-    def _taste(self) -> Objective:
-        instance, costs = self.problem.instance, []
+    def _taste(self, costs: list[tuple[float, Value]]) -> Objective:
+        instance = self.problem.instance
         for number, preference in enumerate(self.theory.preferences):
             with blaming(instance, f"preference {number + 1}"):
                 term = unroll(preference.term, instance, self.problem.terms)
@@ -62,11 +66,11 @@ class Completion:
 
         Making it better may take `share` of the time that is then left.
         """
-        problem, habits, base = self.problem, self.habits, [*self.hard, *extra]
+        problem, soft, base = self.problem, self.soft, [*self.hard, *extra]
         found = Answer("unknown")
         try:
-            if habits.kept and not self.aim:
-                found = habits.try_all(self._engines(base, extra), effort, deadline, near)
+            if soft.kept and not self.aim:
+                found = soft.try_all(self._engines(base, extra), effort, deadline, near)
             settled = found.column is not None
             if not settled:
                 engines = problem.engines(base) if extra else self._plain
@@ -76,17 +80,17 @@ class Completion:
             until = share_of(problem.deadline, share)
             if self.aim:
                 proven, self.proven = self.proven, False
-                limit = share_of(until, 0.8 if habits.kept or self.taste else 1)
+                limit = share_of(until, 0.8 if soft.kept or self.taste else 1)
                 found, bounds = problem.minimise(
                     base, self.aim, found.column, _PATIENCE_FOR_AIM, limit
                 )
                 base, self.proven = [*base, *bounds], proven and found.verdict == "optimal"
             if not settled and found.column is not None:
-                found = Answer("feasible", habits.keep_most(base, found.column, until))
+                found = Answer("feasible", soft.keep_most(base, found.column, until))
             if found.column is not None:
-                found = Answer("feasible", habits.approach(base, found.column, until))
+                found = Answer("feasible", soft.approach(base, found.column, until))
             if self.taste and found.column is not None:
-                constraints = [*base, *habits.constraints(), *habits.bounds]
+                constraints = [*base, *soft.constraints(), *soft.bounds]
                 found, _ = problem.minimise(
                     constraints, self.taste, found.column, _PATIENCE_FOR_TASTE, until
                 )
@@ -108,10 +112,10 @@ class Completion:
         return self.problem.engines(self.hard)
 
     def _engines(self, base: list[Constraint], extra: Sequence[Constraint]) -> list[Engine]:
-        """The rules with the habits that are still kept. Several answers share one model."""
-        if not extra and self._usual and self._usual[0] == len(self.habits.kept):
+        """The rules with the usual sentences still kept. Several answers share one model."""
+        if not extra and self._usual and self._usual[0] == len(self.soft.kept):
             return self._usual[1]
-        engines = self.problem.engines([*base, *self.habits.constraints()])
+        engines = self.problem.engines([*base, *self.soft.constraints()])
         if not extra:
-            self._usual = len(self.habits.kept), engines
+            self._usual = len(self.soft.kept), engines
         return engines

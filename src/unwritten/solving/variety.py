@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import ne
 
+from unwritten.data.instance import Instance
 from unwritten.solving.clock import OutOfTimeError
 from unwritten.solving.completion import Completion
-from unwritten.solving.sat.formulation import Column, Formulation
+from unwritten.solving.sat.formulation import Column
 
 _SHARES = (1 / 2, 1 / 4, 1 / 8, 0.0)
 """Of the telling cells of each earlier answer, how many must change. The last means any one."""
@@ -35,7 +37,10 @@ class Variety:
     def add(self, share: float) -> bool:
         """Find one more, and say whether that worked. `share` is its part of the time left."""
         completion, problem = self.completion, self.completion.problem
-        self._telling += [_telling(problem, c) for c in self.columns[len(self._telling) :]]
+        self._telling += [
+            telling(problem.instance, c, [len(own) > 1 for own in problem.options])
+            for c in self.columns[len(self._telling) :]
+        ]
         column = None
         if not completion.aim and not completion.taste:
             # Chance alone mostly does it, and leaves the model in small, independent parts.
@@ -65,11 +70,11 @@ class Variety:
         return all(sum(map(ne, column, other)) >= distance for other, distance in pairs)
 
 
-def _telling(problem: Formulation, column: Column) -> int:
+def telling(instance: Instance, column: Column, free: Sequence[bool]) -> int:
     """How many open cells hold something other than their variable's commonest value."""
-    instance, count = problem.instance, 0
+    count = 0
     for name in instance.named:
         cells = instance.cells_of(name).ravel().tolist()
-        values = Counter(column[k] for k in cells if len(problem.options[k]) > 1)
+        values = Counter(column[k] for k in cells if free[k])
         count += values.total() - max(values.values(), default=0)
     return count

@@ -1,4 +1,4 @@
-"""Keep as many habits as the rules allow, at a bounded cost in time."""
+"""Keep as many usual sentences as the rules allow, with CP-SAT and at a bounded cost in time."""
 
 from __future__ import annotations
 
@@ -25,49 +25,49 @@ from unwritten.theory import Usual
 _EFFORT_FOR_ALL, _EFFORT_FOR_SOME = 3.0, 1.0
 _PATIENCE = Patience(effort=1.0, trifle=0.02, proving=0.1)
 _MOST_FAILURES = 3
-"""After that many searches that came to nothing, only habits that already hold are kept."""
+"""After that many searches that came to nothing, only usual that already hold are kept."""
 _SHARE_OF_TIME = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class _Habit:
+class _Soft:
     formula: Node
     places: list[Value]
     constraints: list[Constraint]
 
 
-class Habits:
-    """The habits that apply to an instance, strongest first. One that is dropped stays out."""
+class SoftRules:
+    """Those that apply to an instance, strongest first. One that is dropped stays out."""
 
-    def __init__(self, habits: Sequence[Usual], problem: Formulation) -> None:
+    def __init__(self, usual: Sequence[Usual], problem: Formulation) -> None:
         self.problem = problem
-        self.kept: list[_Habit] = []
-        self.dropped: list[_Habit] = []
+        self.kept: list[_Soft] = []
+        self.dropped: list[_Soft] = []
         self.bounds: list[Constraint] = []
-        """What keeps the dropped habits from being broken worse than in the last answer."""
+        """What keeps dropped ones from being broken worse than in the last answer."""
         deadline = share_of(problem.deadline, _SHARE_OF_TIME)
-        for habit in sorted(habits, key=lambda h: -((h.evidence and h.evidence.bits) or 0)):
+        for soft in sorted(usual, key=lambda h: -((h.evidence and h.evidence.bits) or 0)):
             if time.monotonic() >= deadline:
                 break
             try:
-                require_room(problem.terms.terms + terms_in(habit.formula, Scope(problem.instance)))
-                places = problem.places(habit.formula)
-                self.kept.append(_Habit(habit.formula, places, problem.require(places)))
+                require_room(problem.terms.terms + terms_in(soft.formula, Scope(problem.instance)))
+                places = problem.places(soft.formula)
+                self.kept.append(_Soft(soft.formula, places, problem.require(places)))
             except (RuleError, TooLargeError):
-                continue  # No habit is worth a refusal.
+                continue  # None is worth a refusal.
 
-    def constraints(self, habits: Sequence[_Habit] | None = None) -> list[Constraint]:
-        return [c for habit in (self.kept if habits is None else habits) for c in habit.constraints]
+    def constraints(self, usual: Sequence[_Soft] | None = None) -> list[Constraint]:
+        return [c for soft in (self.kept if usual is None else usual) for c in soft.constraints]
 
     def try_all(
         self, engines: Sequence[Engine], effort: float, deadline: float, near: Column | None
     ) -> Answer:
-        """A short search in a model that holds the habits that are still kept."""
+        """A short search in a model that holds those that are still kept."""
         limit = share_of(min(deadline, self.problem.deadline), _SHARE_OF_TIME)
         return self.problem.find(engines, min(effort, _EFFORT_FOR_ALL), limit, near)
 
     def keep_most(self, base: Sequence[Constraint], column: Column, deadline: float) -> Column:
-        """From a solution of `base`, one that keeps every habit that can be added to the others."""
+        """From a solution of `base`, one that keeps each that can be added to the others."""
         problem, limit = self.problem, share_of(deadline, _SHARE_OF_TIME)
         pending, failures = [self.kept], 0
         self.kept = []
@@ -87,20 +87,20 @@ class Habits:
         return column
 
     def approach(self, base: Sequence[Constraint], column: Column, deadline: float) -> Column:
-        """Break the dropped habits as little as a short search can."""
+        """Break the dropped ones as little as a short search can."""
         self.bounds = []
         if not self.dropped:
             return column
-        objective = self.problem.shortfall(p for habit in self.dropped for p in habit.places)
+        objective = self.problem.shortfall(p for soft in self.dropped for p in soft.places)
         constraints, limit = [*base, *self.constraints()], share_of(deadline, _SHARE_OF_TIME / 2)
         found, self.bounds = self.problem.minimise(constraints, objective, column, _PATIENCE, limit)
         return found.column or column
 
-    def _hold(self, habits: Sequence[_Habit], column: Column) -> bool:
+    def _hold(self, usual: Sequence[_Soft], column: Column) -> bool:
         instance, boundary = self.problem.instance, self.problem.boundary
         values = np.array(column, instance.dtype)
         return all(
-            evaluate(habit.formula, Scope(instance), values[:, None]).all()
-            and (boundary is None or boundary.holds(habit.formula, values))
-            for habit in habits
+            evaluate(soft.formula, Scope(instance), values[:, None]).all()
+            and (boundary is None or boundary.holds(soft.formula, values))
+            for soft in usual
         )
