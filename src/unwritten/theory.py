@@ -87,8 +87,8 @@ class Line(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     hours: Amount | None = None
     """For each day."""
     cycle: Annotated[int, Meta(ge=0, le=1000)] = 0
-    turns: dict[int, str] = {}
-    """The code on the days whose number leaves this remainder when divided by `cycle`."""
+    turns: dict[str, tuple[int, ...]] = {}
+    """For each code, its days of the cycle: a day's number, divided by `cycle`, leaves these."""
     loyalty: Amount = 0.0
     """The bits of surprise at a day out of turn."""
     edited: bool = False

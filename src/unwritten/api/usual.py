@@ -25,14 +25,15 @@ def levels_in_words(theory: Theory, in_full: bool) -> Iterator[str]:
         for entry in entries:
             number = entry.number.ljust(width) if width else entry.number.rjust(3)
             if in_full or entry.telling:
-                yield f"{number}  {entry.english}"
+                gap = f"\n{' ' * width}" if len(number) > width > 0 else ""
+                yield f"{number}{gap}  {entry.english}"
             for sentence in page.sentences(entry) if in_full else ():
                 yield f"     {to_text(sentence, theory.signature)}"
 
     team = [*lines([*page.team()], 0), *(f"     {words}" for words in page.remarks())]
     yield from ["\n".join([page.TEAM, "", *team])] if team else []
     people = [*page.people()] if in_full else [*page.people_alike()]
-    width = min(max((len(entry.number) for entry in people), default=1), _WIDEST_NAME)
+    width = max((len(e.number) for e in people if len(e.number) <= _WIDEST_NAME), default=4)
     if listed := [*lines(people, width)]:
         hidden = 0 if in_full else max(len(listed) - _MOST_ROWS, 0)
         more = [f"and {hidden:,} more, which `show --all` lists"] * bool(hidden)

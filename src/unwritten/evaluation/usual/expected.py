@@ -105,15 +105,15 @@ class Expected:
     def turns(self) -> Array:
         """By (day, line), the code whose turn it is, or `void`."""
         grid = self.grid
-        places = {label: k for k, label in enumerate(grid.labels)}
+        places = {c: k for k, c in enumerate(grid.labels) if c not in grid.variable.inputs}
         days, turns = (
             day_numbers(grid.instance, len(grid.days)),
             np.full_like(grid.codes, grid.void),
         )
         for k, line in enumerate(self.own):
             if line and line.cycle:
-                own = [places.get(line.turns.get(t, ""), grid.void) for t in range(line.cycle)]
-                turns[:, k] = np.array(own)[days % line.cycle]
+                for code, own in line.turns.items():
+                    turns[np.isin(days % line.cycle, own), k] = places.get(code, grid.void)
         return turns
 
 

@@ -223,7 +223,7 @@ class Page:
         for entry in (entry for entry in self.people() if entry.telling):
             groups[entry.english].append(entry)
         for first, *others in sorted(groups.values(), key=len):
-            yield first._replace(number=", ".join(one.number for one in (first, *others)))
+            yield first._replace(number=listed_briefly([one.number for one in (first, *others)], 8))
 
     @cached_property
     def _shared_cycle(self) -> int:

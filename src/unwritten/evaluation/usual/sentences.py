@@ -147,9 +147,8 @@ class Roster:
         if line.hours is not None and self.signature.having("hours"):
             yield self.pro_rata(line.name, self.given("hours", self.cell()), line.hours)
         phase = Arithmetic("%", self.given("date", self.day), Const(line.cycle))
-        for code in dict.fromkeys(line.turns.values()):
-            turns = tuple(Const(turn) for turn, own in line.turns.items() if own == code)
-            when = self.called(line.name), Among(phase, turns), self.available()
+        for code, turns in line.turns.items():
+            when = self.called(line.name), Among(phase, tuple(map(Const, turns))), self.available()
             yield self.everywhere(self.holds([code]), guard=conjunction(when))
 
     def of_rhythm(self, rhythm: Rhythm, horizon: int) -> Iterator[Node]:

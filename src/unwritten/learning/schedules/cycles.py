@@ -29,7 +29,7 @@ _PRICE = 12.0
 
 class Cycle(NamedTuple):
     length: int
-    turns: dict[int, str]
+    turns: dict[str, tuple[int, ...]]
     loyalty: float
 
 
@@ -124,10 +124,11 @@ def _with_shared_pattern(votes: Array, members: Array) -> tuple[Array, Array]:
 def _cycle(past: Past, line: int, votes: Array, chance: Array) -> Cycle:
     """The code with a majority on each day, and the log odds that the line keeps to it."""
     length, clear = len(votes), 2 * votes.max(axis=1) > votes.sum(axis=1)
-    turns = {int(turn): past.labels[votes[turn].argmax()] for turn in np.flatnonzero(clear)}
+    winners = np.where(clear, votes.argmax(axis=1), -1)
+    turns = {past.labels[c]: (*np.flatnonzero(winners == c).tolist(),) for c in np.unique(winners[clear])}
     phases = past.numbers % length
     weights = _recency(past, length) * past.present[:, line] * clear[phases]
-    kept = weights @ (past.codes[:, line] == votes.argmax(axis=1)[phases])
+    kept = weights @ (past.codes[:, line] == winners[phases])
     missed = weights.sum() - kept + 0.5
     # A day out of turn holds one of the other codes, which are the rarer the more there are.
     others = np.average(1 / chance, weights=weights) if weights.any() else 1

@@ -35,7 +35,7 @@ def levels_of(past: Past) -> Levels:
     joined = [line for k, line in lines.items() if k not in past.columns[0]]
     # Where several have joined, the next newcomer is more like them than like the old hands.
     newcomer = average(joined * 3 + [*lines.values()][: 0 if len(joined) > 2 else None])
-    current = set(past.columns[-1]).union(*past.columns[-3:])
+    current = set[int]().union(*past.columns[-2:] if past.dated else past.columns)
     kept = tuple(line for k, line in lines.items() if k in current)
     return Levels(tuple(covers(past)), tuple(_rhythms(past, horizon)), kept, newcomer, horizon)
 
@@ -61,7 +61,7 @@ def _lines(past: Past) -> dict[int, Line]:
     np.add.at(duties, (np.arange(len(past.lines)), past.codes), weights)
     duties = duties[:, :-1] * (days / np.maximum(weights.sum(axis=0), 1e-9))[:, None]
     short = np.maximum(KNOWN - days, 0)
-    duties += short[:, None] * duties.sum(axis=0) / duties.sum()
+    duties += short[:, None] * _likely(duties, past.works[:-1])
     duties /= duties.sum(axis=1, keepdims=True)
     weekdays = _weekdays(past, weights, working, short)
     hours = hours_of(past.grid)
@@ -80,6 +80,14 @@ def _lines(past: Past) -> dict[int, Line]:
             line = replace(line, cycle=cycle.length, turns=cycle.turns, loyalty=cycle.loyalty)
         lines[k] = line
     return lines
+
+
+def _likely(duties: Array, works: Array) -> Array:
+    """For each line, the team's load, spread over the codes much as its own first shifts were."""
+    team = duties.sum(axis=0) / duties.sum()
+    load = team @ works
+    mix = (duties + team / load) * works
+    return np.asarray(load * mix / mix.sum(axis=1, keepdims=True) + team * ~works)
 
 
 def _weekdays(past: Past, weights: Array, working: Array, short: Array) -> Array:
