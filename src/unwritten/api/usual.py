@@ -14,7 +14,7 @@ from unwritten.evaluation.wording import counted
 from unwritten.language.printer import to_text
 from unwritten.theory import Theory
 
-_MOST_ROWS, _WIDEST_NAME = 40, 18
+_MOST_ROWS, _WIDEST_NAME = 30, 22
 
 
 def levels_in_words(theory: Theory, in_full: bool) -> Iterator[str]:

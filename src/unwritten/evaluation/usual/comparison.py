@@ -13,7 +13,7 @@ from unwritten.evaluation.usual.grid import Grid
 from unwritten.evaluation.usual.words import codes_in_words
 from unwritten.theory import Levels
 
-_MOST_COVERS = 8
+_MOST_COVERS = 10
 
 
 class Figure(NamedTuple):

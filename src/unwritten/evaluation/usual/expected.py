@@ -10,7 +10,7 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.evaluation.supplied import day_numbers
 from unwritten.evaluation.usual.grid import DAY_KINDS, WEEKDAYS, Grid
-from unwritten.theory import Cover, Levels, Line
+from unwritten.theory import Cover, Levels, Line, Theory
 
 NEVER = 2.0**-9
 """The level of a count that the past never showed. One such event is then 7.6 bits of surprise."""
@@ -115,6 +115,12 @@ class Expected:
                 for code, own in line.turns.items():
                     turns[np.isin(days % line.cycle, own), k] = places.get(code, grid.void)
         return turns
+
+
+def history_of(theory: Theory) -> int:
+    """How many days the levels were learned from."""
+    days = theory.training.get("days")
+    return days if isinstance(days, int) else 28
 
 
 def hours_of(grid: Grid) -> Array | None:

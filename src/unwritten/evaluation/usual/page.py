@@ -8,6 +8,7 @@ from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
+from unwritten.evaluation.usual.expected import history_of
 from unwritten.evaluation.usual.grid import WEEKDAYS
 from unwritten.evaluation.usual.sentences import Roster, alike
 from unwritten.evaluation.usual.words import codes_in_words, days_in_words, range_in_words, roughly
@@ -26,6 +27,9 @@ _MOST_COVERS = 9
 
 _COMMON = 0.04
 """The share of the days from which a code is named among somebody's duties."""
+
+_NO_ACCIDENT = 4.0
+"""That somebody never had something is worth saying if the others had it this often."""
 
 _DIFFERENT = 0.2
 """Somebody differs from the team by this share of its level, and at least two days."""
@@ -48,6 +52,7 @@ class Page:
     def __init__(self, theory: Theory) -> None:
         self.theory, self.levels, self.roster = theory, theory.levels, Roster(theory.signature)
         self.symbol, self._medians = self.roster.symbol, dict[str, float]()
+        self._history = history_of(theory)
         self.lines = [line for line in self.levels.lines if line.duties]
         duties = [c for c in self.symbol.labels or () if c not in self.roster.idle]
         self.shares = Counter(
@@ -246,8 +251,8 @@ class Page:
             yield "no shifts"
             return
         only = most > 0.85 * load and self.shares[main] < 0.7 * sum(self.shares.values())
-        never = [code for code in self.common if not own[code] and self._most_have(code)]
-        free = [day for day, share in line.weekdays.items() if not share and self._most_work(day)]
+        never = [code for code in self.common if not own[code] and self._is_expected(code)]
+        free = [day for day, share in line.weekdays.items() if not share and self._is_worked(day)]
         silent = {"night"} if only or {*never} & {*self.symbol.nights} else set()
         silent |= {"weekend day"} if {*free} >= {*WEEKDAYS[5:]} else set()
         for what in ("shift", "hour", "night", "weekend day"):
@@ -264,11 +269,12 @@ class Page:
         if free:
             yield f"never {days_in_words(free)}"
 
-    def _most_have(self, code: str) -> bool:
-        return 3 * sum(code in line.duties for line in self.lines) >= len(self.lines)
+    def _is_expected(self, code: str) -> bool:
+        return self.shares[code] / len(self.lines) * self._history >= _NO_ACCIDENT
 
-    def _most_work(self, day: str) -> bool:
-        return 2 * sum(bool(line.weekdays.get(day)) for line in self.lines) >= len(self.lines)
+    def _is_worked(self, day: str) -> bool:
+        share = sum(line.weekdays.get(day, 0) for line in self.lines) / len(self.lines)
+        return share * self._history / 7 * (2 if day in WEEKDAYS[5:] else 1) >= _NO_ACCIDENT
 
 
 _PLAINLY = {

@@ -10,7 +10,7 @@ import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.errors import RuleError, TooLargeError
-from unwritten.evaluation.usual.expected import NEVER, Expected, deviance
+from unwritten.evaluation.usual.expected import NEVER, Expected, deviance, history_of
 from unwritten.evaluation.usual.grid import DAY_KINDS, Grid, is_roster
 from unwritten.evaluation.usual.rhythms import Outcomes, run_lengths
 from unwritten.evaluation.usual.sentences import Roster
@@ -50,7 +50,8 @@ def surprises(verdicts: Verdicts, column: int) -> list[Surprise]:
             said += ((usual.formula, breach) for breach in breaches)
             found.append(_exception(theory, grid, usual.formula, breaches, usual.weight))
     if theory.levels:
-        found += _Inspection(theory, grid, said).all()
+        strays = [cell for cell, example in verdicts.examples.strays if example == column]
+        found += _Inspection(theory, grid, said, strays).all()
     return sorted(found, key=lambda surprise: -surprise.bits)
 
 
@@ -100,6 +101,7 @@ class _Inspection:
         theory: Theory,
         grid: Grid,
         said: Sequence[tuple[Node, Breach]],
+        strays: Sequence[int],
     ) -> None:
         self.theory, self.levels, self.grid, self.said = theory, theory.levels, grid, said
         self.expected, self.roster = Expected(theory.levels, grid), Roster(theory.signature)
@@ -107,10 +109,10 @@ class _Inspection:
         self.closed: Array = np.zeros(len(grid.days), bool)
         if given is not None and given.open is not None:
             self.closed = given.open[:, 0][grid.cells].sum(axis=1) == 0
+        self.spare = (grid.unknown & ~np.isin(grid.cells, strays)).sum(axis=1)
+        """How many cells of each day are still to be filled in."""
         self.working = grid.works[grid.codes]
-        periods = theory.training.get("examples")
-        self.history = len(grid.days) * (periods if isinstance(periods, int) else 1)
-        """About how many days the past had."""
+        self.history = history_of(theory)
 
     def all(self) -> Iterator[Surprise]:
         for cover in self.levels.covers:
@@ -132,7 +134,7 @@ class _Inspection:
     def _cover(self, cover: Cover) -> Iterator[Surprise]:
         grid, level = self.grid, self.expected.cover(cover)
         holding = grid.among(cover.codes)[grid.codes]
-        heads, spare = holding.sum(axis=1), grid.unknown.sum(axis=1)
+        heads, spare = holding.sum(axis=1), self.spare
         nearest = np.clip(np.nan_to_num(level), heads, heads + spare)
         bits = cover.weight * deviance(nearest, np.nan_to_num(level))
         ends = [cover.seen.get(day) or cover.seen.get("any") or (0, 10**9) for day in DAY_KINDS]
@@ -236,7 +238,10 @@ class _Inspection:
         codes, named = grid.with_lead(lead), np.zeros(grid.codes.shape, bool)
         of_codes = self._longest("runs")
         kinds = [(grid.works, self._longest("stretches")["work"], "")] * (not grid.variable.noun)
-        kinds += [(grid.among([c]), of_codes[c], c) for c in grid.labels if c != grid.variable.off]
+        # The longest of a few runs says little.
+        often = self.expected.shares.sum(axis=0) * self.history >= 10 * _TELLING
+        duties = (grid.labels[code] for code in np.flatnonzero(often & grid.works[:-1]))
+        kinds += [(grid.among([code]), of_codes[code], code) for code in duties]
         for among, longest, code in kinds:
             if not 0 < longest <= horizon or not among[grid.codes].any():
                 continue

@@ -113,6 +113,8 @@ def sharing(past: Past) -> list[tuple[int, ...]]:
         apart = np.add.outer(np.diag(covariance), np.diag(covariance)) + _ROUNDING / 4
         gains = len(weekend) / 2 * np.log(apart / np.maximum(apart + 2 * covariance, 1e-9))
         names = list(groups)
+        nights = np.array([past.labels[codes[0]] in past.grid.variable.nights for codes in names])
+        gains -= price * (nights[:, None] != nights)
         pairs = (
             p
             for p in combinations(range(len(names)), 2)

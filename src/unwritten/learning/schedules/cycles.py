@@ -125,7 +125,9 @@ def _cycle(past: Past, line: int, votes: Array, chance: Array) -> Cycle:
     """The code with a majority on each day, and the log odds that the line keeps to it."""
     length, clear = len(votes), 2 * votes.max(axis=1) > votes.sum(axis=1)
     winners = np.where(clear, votes.argmax(axis=1), -1)
-    turns = {past.labels[c]: (*np.flatnonzero(winners == c).tolist(),) for c in np.unique(winners[clear])}
+    turns = {
+        past.labels[c]: (*np.flatnonzero(winners == c).tolist(),) for c in np.unique(winners[clear])
+    }
     phases = past.numbers % length
     weights = _recency(past, length) * past.present[:, line] * clear[phases]
     kept = weights @ (past.codes[:, line] == winners[phases])

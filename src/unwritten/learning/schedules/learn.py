@@ -47,6 +47,7 @@ def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
         usual=(*usual, *theory.usual),
         doubts=tuple(d for d in theory.doubts if d.formula not in {u.formula for u in usual}),
         levels=levels,
+        training=theory.training | {"days": int(past.real.sum())},
     )
 
 

@@ -22,6 +22,9 @@ _SHOWN = 4
 _CONVINCING = 3.0
 """A clean record counts once the team's own rate of exceptions would have spoilt it this often."""
 
+_MANY = 100
+"""With fewer occasions for an exception in all, a team that made none may have been lucky."""
+
 
 class Record(NamedTuple):
     regularity: Regularity
@@ -65,9 +68,13 @@ def by_trust(found: Sequence[Record]) -> tuple[list[Rule], list[Usual]]:
     for regularity, evidence in found:
         # Holidays upset the cover, and say nothing about rest.
         peers = [r for r in found if regularity.family == "cover" or r.regularity.family != "cover"]
-        rate = sum(r.evidence.broken for r in peers) / sum(r.regularity.chance for r in peers)
-        clean = not evidence.broken and regularity.chance >= ENOUGH
-        if clean and (not rate or rate * regularity.chance >= _CONVINCING):
+        occasions = sum(r.regularity.chance for r in peers)
+        rate = sum(r.evidence.broken for r in peers) / occasions
+        if rate:
+            convincing = rate * regularity.chance >= _CONVINCING
+        else:
+            convincing = occasions >= _MANY or regularity.chance >= 2 * ENOUGH
+        if convincing and not evidence.broken:
             rules.append(Rule(regularity.formula, evidence))
         else:
             usual.append(Usual(regularity.formula, evidence, weight=_bits(evidence)))
@@ -76,4 +83,6 @@ def by_trust(found: Sequence[Record]) -> tuple[list[Rule], list[Usual]]:
 
 def _bits(evidence: Evidence) -> float:
     """The surprise at one more exception, by the Krichevsky-Trofimov estimate."""
-    return round(log2((evidence.places + 1) / (evidence.broken + 0.5)), 1)
+    return round(
+        log2((max(evidence.places, evidence.chance or 0) + 1) / (evidence.broken + 0.5)), 1
+    )

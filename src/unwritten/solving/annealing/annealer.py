@@ -16,25 +16,28 @@ from unwritten.data.arrays import Array
 from unwritten.evaluation.boundary import Boundary
 from unwritten.evaluation.usual.expected import Expected
 from unwritten.evaluation.usual.grid import Grid
-from unwritten.solving.annealing.moves import proposals
+from unwritten.solving.annealing.moves import Moves, proposals
 from unwritten.solving.annealing.penalties import Penalties
-from unwritten.solving.annealing.tallies import Changes, Tallies, W
+from unwritten.solving.annealing.tallies import Changes, Tallies
 from unwritten.theory import Theory
 
-HOT, COLD = W["T0"], W["T1"]
+HOT, COLD = 4.0, 0.1
 """In bits. A roster melts at the first, and at the second no count is off by one for nothing."""
 
-_LENIENT, _STRICT = 1 / 8, 16.0
+_LENIENT, _STRICT = 1 / 16, 16.0
 """Sentences weigh this much of their weight at the start, so that moves pass through them, and at
 the end, so that no level is worth breaking one."""
+
+_LOYALTY = 2.0
+"""Swaps took the past out of turn, and a plan should make up fewer of them than chance would."""
 
 _PROPOSALS = 480
 _SPAN = 42
 """A step changes a line within this many days, so that its time does not grow with the period."""
 
 _FINALISTS = 4
-_PROPOSALS_A_CELL = 800 * W["effort"]
-_MOST_STEPS, _MOST_WORK = 2_500 * W["effort"], 6e7
+_PROPOSALS_A_CELL = 500
+_MOST_STEPS, _MOST_WORK = 1_500, 4e7
 """Of the cooling: in steps, and in steps times cells."""
 
 _PATIENCE, _TRIFLE = 40, 0.002
@@ -57,7 +60,7 @@ class Annealer:
         """By padded (day, line, code), the costs that depend on one cell alone."""
         self.inside = np.s_[self.lead : self.lead + days, : len(grid.lines)]
         loyalty = np.array([line.loyalty if line else 0.0 for line in self.expected.own])
-        self.favour(self.expected.turns, W["turn"] * loyalty)
+        self.favour(self.expected.turns, _LOYALTY * loyalty)
         allowed = ~grid.among(grid.variable.inputs)[:-1]
         chances = (self.expected.shares + 0.1 / allowed.sum()) * allowed
         ladder = np.cumsum(chances / chances.sum(axis=1, keepdims=True), axis=1)
@@ -88,6 +91,8 @@ class Annealer:
         self, column: Array, rng: np.random.Generator, deadline: float, strict: bool = False
     ) -> Array:
         """A better value for every cell. If `strict`, no move trades a rule for a level."""
+        # Once glibc has freed a block this large, it stops mapping each smaller one afresh.
+        np.empty(2**24, np.uint8)
         self._start(column)
         cells = int(self.free.sum())
         wanted = _PROPOSALS_A_CELL * cells / _PROPOSALS * (1 + 2 * self.penalties.tangled)
@@ -105,7 +110,7 @@ class Annealer:
             strictness = lenient * (_STRICT / lenient) ** progress
             self._step(hot * (COLD / hot) ** progress, strictness, rng)
         best, lowest = self.column.copy(), self.cost()
-        for _ in range(int(_MOST_STEPS) // _PATIENCE if cells else 0):
+        for _ in range(_MOST_STEPS // _PATIENCE if cells else 0):
             for _ in range(_PATIENCE):
                 if time.monotonic() < deadline:
                     self._step(COLD / 8, _STRICT, rng)
@@ -146,27 +151,22 @@ class Annealer:
             slabs = np.repeat(self.codes[days][:, lines, None], 1 + 2 * grid.void, axis=3)
             for row in range(2):
                 slabs[self.lead, :, row, 1 + row * grid.void :][:, : grid.void] = range(grid.void)
-            found, _ = self._priced(slabs, np.repeat(days[:, None], len(lines), 1), lines, _LENIENT)
+            found, _ = self._priced(
+                Moves(slabs, np.repeat(days[:, None], len(lines), 1), lines), _LENIENT
+            )
             rises[day] = np.where(np.isfinite(found), found, 0)[:, 1:].reshape(-1, grid.void)
         return rises[self.inside]
 
-    def _priced(
-        self, slabs: Array, days: Array, lines: Array, strictness: float
-    ) -> tuple[Array, Changes]:
+    def _priced(self, moves: Moves, strictness: float) -> tuple[Array, Changes]:
         """By (pair, proposal), the rise in cost. It is infinite where nothing changes."""
-        changes, count = self.tallies.changes(slabs, days, lines), slabs.shape[1] * slabs.shape[3]
+        changes, count = self.tallies.changes(moves), len(moves.lines) * moves.slabs.shape[3]
         costs = self.tallies.rise(changes.bins, changes.amounts, strictness)
-        rises = np.bincount(changes.proposals, costs, count).astype(float)
-        day, pair, row, k = np.unravel_index(np.flatnonzero(slabs != slabs[..., :1]), slabs.shape)
-        where = days[day, pair], lines[pair, row]
-        own = (
-            self.bias[*where, slabs[day, pair, row, k]]
-            - self.bias[*where, slabs[day, pair, row, 0]]
+        new, old = (self.bias[moves.day, moves.line, codes] for codes in (moves.new, moves.old))
+        rises = np.bincount(changes.proposals, costs, count) + np.bincount(
+            moves.proposal, new - old, count
         )
-        numbers = pair * slabs.shape[3] + k
-        rises += np.bincount(numbers, own, count)
-        rises[np.bincount(numbers, minlength=count) == 0] = math.inf
-        return rises.reshape(slabs.shape[1], -1), changes
+        rises = np.where(np.bincount(moves.proposal, minlength=count), rises, math.inf)
+        return rises.reshape(len(moves.lines), -1), changes
 
     def _step(self, temperature: float, strictness: float, rng: np.random.Generator) -> None:
         lines, days = self._windows(rng)
@@ -179,18 +179,16 @@ class Annealer:
         slabs = proposals(
             self.codes[where], free, self.likely[lines[:, 0]], self.library, each, rng
         )
-        rises, changes = self._priced(slabs, days, lines, strictness)
+        moves = Moves(slabs, days, lines)
+        rises, changes = self._priced(moves, strictness)
         luck = temperature * np.log(rng.random(rises.shape))
-        chosen, margin = self._choice(slabs, where, rises + luck, strictness, rng)
+        chosen, margin = self._choice(moves, rises + luck, strictness, rng)
         pairs = np.arange(len(lines))
         wanted = np.zeros(rises.shape, bool)
         wanted[pairs, chosen] = margin < 0
         accepted = self._compatible(changes, wanted, margin, strictness)
-        day, pair, row = np.nonzero(
-            (slabs[:, pairs, :, chosen] != slabs[:, pairs, :, 0]).transpose(1, 0, 2)
-            & accepted[:, None]
-        )
-        at, new = (days[day, pair], lines[pair, row]), slabs[day, pair, row, chosen[pair]]
+        made = (wanted & accepted[:, None]).ravel()[moves.proposal]
+        at, new = (moves.day[made], moves.line[made]), moves.new[made]
         self.codes[at], self.column[self.cells[at]] = new, new
 
     def _windows(self, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -210,8 +208,7 @@ class Annealer:
 
     def _choice(
         self,
-        slabs: Array,
-        where: tuple[Array, Array],
+        moves: Moves,
         scores: Array,
         strictness: float,
         rng: np.random.Generator,
@@ -222,18 +219,19 @@ class Annealer:
             return scores.argmin(axis=1), scores.min(axis=1)
         count = _FINALISTS * (8 if self.penalties.tangled else 1)
         ranked = np.argsort(scores, axis=1)
-        # The tallies do not know what would mend a broken sentence, so as many again are drawn.
-        drawn = rng.integers(1, scores.shape[1], (len(pairs), count))
+        # The tallies do not know what would mend a broken sentence, so others are drawn too.
+        drawn = rng.integers(1, scores.shape[1], (len(pairs), count - 1))
         finalists = np.concatenate([np.zeros((len(pairs), 1), int), ranked[:, :count], drawn], 1)
-        trial = np.take_along_axis(slabs, finalists[None, :, None, :], axis=3)
-        day, pair, row, k = np.nonzero(trial != trial[..., :1])
+        trial = Moves(
+            np.take_along_axis(moves.slabs, finalists[None, :, None], 3), moves.days, moves.lines
+        )
         values = np.repeat(self.column[:, None], finalists.shape[1], axis=1)
-        values[self.cells[where][day, pair, row], k] = trial[day, pair, row, k]
+        values[self.cells[trial.day, trial.line], trial.proposal % finalists.shape[1]] = trial.new
         costs = self.penalties.costs(values, strictness)
         if self.penalties.tangled:
             costs = costs.sum(axis=0, keepdims=True)
         else:
-            costs = np.pad(costs, (self.padding[1], (0, 0)))[where[1]].sum(axis=1)
+            costs = np.pad(costs, (self.padding[1], (0, 0)))[moves.lines].sum(axis=1)
         totals = np.take_along_axis(scores, finalists, axis=1) + costs - costs[:, :1]
         return finalists[pairs, totals.argmin(axis=1)], totals.min(axis=1)
 

@@ -12,6 +12,29 @@ _LENGTHS = np.array([1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 9, 14, 99], np.int16
 _KINDS = 6
 
 
+class Moves:
+    """Proposals and the cells that they change. Proposal k of pair p is number `p * K + k`."""
+
+    def __init__(self, slabs: Array, days: Array, lines: Array) -> None:
+        self.slabs, self.days, self.lines = slabs, days, lines
+        """Codes by (day, pair, row, proposal); days by (day, pair); lines by (pair, row)."""
+        changed = np.flatnonzero(slabs != slabs[..., :1])
+        day, pair, row, k = np.unravel_index(changed, slabs.shape)
+        self.day, self.line, self.proposal = (
+            days[day, pair],
+            lines[pair, row],
+            pair * slabs.shape[3] + k,
+        )
+        self.old, self.new = slabs.take(changed - k), slabs.take(changed)
+        self.traded = traded(slabs)[day, pair, 0, k]
+
+
+def traded(slabs: Array) -> Array:
+    """Where each of the two rows has what the other has now."""
+    crossed = slabs == slabs[:, :, ::-1, :1]
+    return np.asarray(crossed[:, :, :1] & crossed[:, :, 1:])
+
+
 def proposals(
     slabs: Array, free: Array, likely: Array, library: Array, each: int, rng: np.random.Generator
 ) -> Array:

@@ -61,6 +61,8 @@ class Penalties:
         self._day, self._line = np.unravel_index(
             np.argsort(grid.cells, axis=None), grid.cells.shape
         )
+        self._seam: Array = np.zeros(0, int)
+        self._both: Array | None = None
         self._root = Scope(grid.instance)
         for number, rule in enumerate(theory.rules, 1):
             with blaming(grid.instance, f"rule {number}"):
@@ -91,6 +93,7 @@ class Penalties:
             return
         rows, cells = reads(node, scope, np.zeros(scope.instance.size, int))
         if across and self.boundary:
+            self._seam = np.union1d(self._seam, cells[self.boundary.cells[cells] >= 0])
             cells = self.boundary.cells[cells]
             rows, cells = rows[cells >= 0], cells[cells >= 0]
         lines, days = np.zeros((2, scope.size), int)
@@ -158,11 +161,18 @@ class Penalties:
             if part.claim:
                 yield part.lines[places], part.days[places]
 
+    def _joined(self, values: Array, boundary: Boundary) -> Array:
+        """Both periods end to end. Only the cells near the seam are brought up to date."""
+        if self._both is None or self._both.shape[1] != values.shape[1]:
+            self._both = boundary.extended(Examples(values)).values
+        self._both[self._seam] = values[boundary.cells[self._seam]]
+        return self._both
+
     def _misses(self, values: Array) -> Iterator[tuple[_Part, Array, Array, Array]]:
         batches = {False: Batch(values)}
         for part in self._parts:
             if part.across not in batches and self.boundary:
-                batches[True] = Batch(self.boundary.extended(Examples(values)).values)
+                batches[True] = Batch(self._joined(values, self.boundary))
             batch = batches[part.across]
             found = batch(part.step)
             missed = np.flatnonzero(~found if part.claim else found)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,30 +11,19 @@ from unwritten.data.arrays import Array
 from unwritten.evaluation.usual.expected import Expected, deviance
 from unwritten.evaluation.usual.grid import DAY_KINDS
 from unwritten.evaluation.usual.rhythms import Cells, Outcomes
+from unwritten.solving.annealing.moves import Moves, traded
 from unwritten.theory import Cover
 
 NONE = -(2**29)
 """A context or an outcome that is not counted. With any other it adds up to less than bin 0."""
 
 _AMOUNT_BITS = 10
-W = dict(
-    cover=3,
-    duties=1,
-    weekdays=1,
-    weekend=1,
-    hours=1,
-    stretches=1,
-    runs=1,
-    successions=1,
-    patterns=1,
-    changes=1,
-    codes=1,
-    turn=1.5,
-    T0=1.5,
-    T1=0.1,
-    effort=1,
-)
-W.update(eval(f"dict({os.environ.get('UW', '')})"))
+
+_COVER = 3.0
+"""A gap in the cover is felt on the day, so it counts as much more than its surprise."""
+
+_FELT = 2.0
+"""So, to a lesser degree, do the things that people feel: their weekends, and their stretches."""
 
 
 class Band(NamedTuple):
@@ -80,14 +68,16 @@ class Tallies:
             self._layer(np.full(grid.codes.shape, NONE), np.full(grid.void + 1, NONE))
         contexts, outcomes, amounts = zip(*self._layers, strict=True)
         self._contexts = np.stack(contexts, axis=-1)
+        own = self._contexts[:, : len(grid.lines)]
+        self._of_team = (own == own[:, :1]).all(axis=(0, 1))
         self._outcomes = np.stack(outcomes, axis=-1).astype(np.int32)
         # Amounts travel through a sort in the low bits of its keys, as their place in this table.
         signed = np.stack(amounts, axis=-1).round(2)
         self._amounts = np.unique([-1, 1, *signed.flat, *(-signed).flat])
         self._gain, self._loss = (np.searchsorted(self._amounts, s * signed) for s in (1, -1))
-        self._table = np.ascontiguousarray(np.concatenate(self._bins, axis=1).T)
-        self._bin_bits = len(self._table).bit_length()
-        self.counts: Array = np.zeros(len(self._table))
+        self._table = np.concatenate(self._bins, axis=1)
+        self._bin_bits = self._table.shape[1].bit_length()
+        self.counts: Array = np.zeros(self._table.shape[1])
 
     def _allocate(
         self,
@@ -115,32 +105,30 @@ class Tallies:
     def _add_lines(self, expected: Expected) -> None:
         grid, lines = self.grid, np.arange(len(self.grid.lines))
         known = np.array([line is not None for line in expected.lines])
-        first = self._allocate(expected.duties, W["duties"] * known[:, None])
+        first = self._allocate(expected.duties, 1.0 * known[:, None])
         self._layer(first + lines * grid.void, np.arange(grid.void))
         chance, present = expected.working, expected.present
-        for kinds, name in ((grid.kinds, "weekdays"), (grid.weekend.astype(int), "weekend")):
+        for kinds, weight in ((grid.kinds, 1.0), (grid.weekend.astype(int), _FELT)):
             context = kinds[:, None] * len(lines) + lines
             both = [
                 np.bincount(context[present], side[present], len(DAY_KINDS) * len(lines))
                 for side in (1 - chance, chance)
             ]
-            first = self._allocate(np.stack(both, axis=1), W[name])
+            first = self._allocate(np.stack(both, axis=1), weight)
             self._layer(first + 2 * context, grid.works.astype(int))
         if (hours := expected.hours) is not None and hours.any():
             shift = hours[hours > 0].mean()
             rates = [
                 np.nan if not one or one.hours is None else one.hours for one in expected.lines
             ]
-            first = self._allocate(np.array(rates) * present.sum(axis=0) / shift, W["hours"])
+            first = self._allocate(np.array(rates) * present.sum(axis=0) / shift, 1.0)
             self._layer(first + lines, np.zeros(grid.void, int), hours / shift)
 
     def _add_covers(self, expected: Expected) -> None:
         grid = self.grid
         for covers in _disjoint(expected.levels.covers):
             levels = np.stack([expected.cover(cover) for cover in covers], axis=1)
-            first = self._allocate(
-                levels, W["cover"] * np.array([cover.weight for cover in covers])
-            )
+            first = self._allocate(levels, _COVER * np.array([cover.weight for cover in covers]))
             outcome = np.full(grid.void + 1, NONE)
             for k, cover in enumerate(covers):
                 outcome[grid.among(cover.codes)] = k
@@ -158,56 +146,50 @@ class Tallies:
             known = outcomes.without(expected.strangers | {None}) * (
                 shares.sum(axis=1, keepdims=True) > 0
             )
-            first = self._allocate(shares * places[:, None], W[rhythm.measure] * known)
+            weight = _FELT if rhythm.measure in ("stretches", "changes") else 1.0
+            first = self._allocate(shares * places[:, None], weight * known)
             context = first + outcomes.context[:, None] * outcomes.size
             self._rhythms.append((outcomes, self._padded(context)))
 
     def recount(self, codes: Array) -> None:
         """Count a whole padded grid."""
         bins = np.maximum(self._contexts + self._outcomes[codes], 0).ravel()
-        self.counts = np.bincount(bins, self._amounts[self._gain[codes]].ravel(), len(self._table))
+        self.counts = np.bincount(
+            bins, self._amounts[self._gain[codes]].ravel(), self._table.shape[1]
+        )
         cells = Cells(self.grid, codes)
         for outcomes, context in self._rhythms:
             bins = np.maximum(context[2:] + outcomes.of(cells), 0).ravel()
-            self.counts += np.bincount(bins, minlength=len(self._table))
+            self.counts += np.bincount(bins, minlength=self._table.shape[1])
 
-    def changes(self, slabs: Array, days: Array, lines: Array) -> Changes:
-        """What some proposals would do. Proposal k of pair p is number `p * K + k`.
+    def changes(self, moves: Moves) -> Changes:
+        """What proposals would do. Two lines that trade cells leave the team's counts alone."""
+        keys: list[Array] = []
 
-        `slabs` holds codes by (day, pair, row, proposal), where proposal 0 is the present state.
-        `days` are by (day, pair), and `lines` by (pair, row).
-        """
-        shape, keys = slabs.shape, []
+        def note(
+            proposals: Array, bins: Array, amounts: Array | int, counted: Array | bool
+        ) -> None:
+            found = (proposals << self._bin_bits | bins) << _AMOUNT_BITS | amounts
+            keys.append(found[counted & (bins > 0)])
 
-        def note(proposals: Array, bins: Array, amounts: Array | int) -> None:
-            keys.append(((proposals << self._bin_bits | bins) << _AMOUNT_BITS | amounts)[bins > 0])
-
-        day, pair, row, k = np.unravel_index(np.flatnonzero(slabs != slabs[..., :1]), shape)
-        contexts, proposals = self._contexts[days[day, pair], lines[pair, row]], pair * shape[3] + k
-        for codes, amounts in (
-            (slabs[day, pair, row, 0], self._loss),
-            (slabs[day, pair, row, k], self._gain),
-        ):
-            note(
-                proposals[:, None], np.maximum(contexts + self._outcomes[codes], 0), amounts[codes]
-            )
-        cells = Cells(self.grid, slabs)
-        numbers = np.arange(shape[1])[:, None, None] * shape[3] + np.zeros((2, 1), int)
-        numbers = np.broadcast_to(numbers, (shape[0] - 2, shape[1], 2, 1)).ravel()
+        contexts = self._contexts[moves.day, moves.line]
+        needed = ~(moves.traded[:, None] & self._of_team)
+        for codes, amounts in ((moves.old, self._loss), (moves.new, self._gain)):
+            note(moves.proposal[:, None], contexts + self._outcomes[codes], amounts[codes], needed)
+        cells, each = Cells(self.grid, moves.slabs), moves.slabs.shape[3]
         minus, plus = np.searchsorted(self._amounts, (-1, 1)).tolist()
         for outcomes, context in self._rhythms:
             found = outcomes.of(cells)
-            new = np.flatnonzero(found != found[..., :1])
-            place = new // shape[3]
-            old = place * shape[3]
-            base = context[days[2:, :, None], lines].ravel()[place]
-            proposals = numbers[place] + (new - old)
-            note(proposals, np.maximum(base + found.take(old), 0), minus)
-            note(proposals, np.maximum(base + found.take(new), 0), plus)
+            new = np.flatnonzero((found != found[..., :1]) & ~traded(found))
+            place = new // each
+            base = context[moves.days[2:, :, None], moves.lines].take(place)
+            proposals = place // 2 % len(moves.lines) * each + (new - place * each)
+            note(proposals, base + found.take(place * each), minus, True)
+            note(proposals, base + found.take(new), plus, True)
         ordered = np.sort(np.concatenate(keys))
         entries = ordered >> _AMOUNT_BITS
-        firsts = np.flatnonzero(np.diff(entries, prepend=-1))
-        net = np.add.reduceat(self._amounts[ordered & (2**_AMOUNT_BITS - 1)], firsts)
+        firsts = np.flatnonzero(np.append(len(entries) > 0, entries[1:] != entries[:-1]))
+        net = np.add.reduceat(self._amounts.take(ordered & (2**_AMOUNT_BITS - 1)), firsts)
         moved = np.flatnonzero(np.abs(net) > 1e-9)
         entries = entries[firsts[moved]]
         return Changes(entries >> self._bin_bits, entries & (2**self._bin_bits - 1), net[moved])
@@ -222,7 +204,7 @@ class Tallies:
         return float(self._costs(np.arange(len(self.counts)), self.counts, strictness).sum())
 
     def _costs(self, bins: Array, counts: Array, strictness: float) -> Array:
-        level, weight, low, high, strict = self._table[bins].T
+        level, weight, low, high, strict = self._table.take(bins, axis=1)
         missed = np.maximum(np.maximum(low - counts, counts - high), 0)
         return np.asarray(weight * deviance(counts, level) + strictness * strict * missed)
 
