@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 
 import unwritten
+from benchmarks.wards import RULES
 from unwritten.data.examples import Examples
 from unwritten.demo import ward
 from unwritten.evaluation.program import Batch, ground
@@ -79,7 +80,7 @@ class Ward:
         codes = [[*ward.SHIFTS, *["off"] * (len(DAYS) - 3)]] * len(self.staff)
         write_roster(self.draft, self.staff, codes)
         self.instance = unwritten.read(self.draft, data=self.data)[0]
-        self.rules = unwritten.Model.blank(self.draft, data=self.data).add(*ward.RULES)
+        self.rules = unwritten.Model.blank(self.draft, data=self.data).add(*RULES)
         write_roster(self.draft, self.staff, [["?"] * len(DAYS)] * len(self.staff))
 
     def planted(self, triple):
@@ -148,7 +149,7 @@ def with_double_cover(model):
     theory = model.theory
     drop = [k + 1 for k, rule in enumerate(theory.rules) if counts_nurses(rule.formula)]
     drop += [f"U{k + 1}" for k, rule in enumerate(theory.usual) if counts_nurses(rule.formula)]
-    cover = [rule.replace(") == ", ") == 2 * ") for rule in ward.RULES if "in nurse) == " in rule]
+    cover = [rule.replace(") == ", ") == 2 * ") for rule in RULES if "in nurse) == " in rule]
     return model.edit(drop=drop, add=cover)
 
 

@@ -11,6 +11,7 @@ import openpyxl
 
 import unwritten
 from benchmarks import planted, problems
+from benchmarks.wards import RULES
 from examples.preferences import generate as planner
 from unwritten.demo import ward
 
@@ -61,9 +62,7 @@ def write_ward(folder, scale, random):
 
     write("roster.csv", random.choice(["", *ward.SHIFTS], (len(staff), len(days))).tolist())
     write("blank.csv", [["?"] * len(days)] * len(staff))
-    rules = [
-        re.sub(r"(?<=nurse\) == )\d+", lambda n: str(int(n[0]) * scale), r) for r in ward.RULES
-    ]
+    rules = [re.sub(r"(?<=nurse\) == )\d+", lambda n: str(int(n[0]) * scale), r) for r in RULES]
     model = unwritten.Model.blank(folder / "roster.csv", data=data).add(*rules)
     model.save(folder / "ward.json")
     grid = model.solve(folder / "blank.csv", data=data, seed=int(random.integers(2**31)))[0][

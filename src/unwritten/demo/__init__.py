@@ -37,10 +37,10 @@ def story(folder: Path, seed: int = 0) -> Iterator[Step]:
     """The steps, to be run in `folder`. Each file is made just before it is needed."""
     months = [dt.date(2027, month, 1) for month in (1, 2, 3)]
     ward.write_staff(folder / "staff.csv", ward.STAFF + ward.NEWCOMERS)
-    ward.write_rosters(folder / "rosters.xlsx", months, folder / "staff.csv", seed)
+    ward.write_rosters(folder / "rosters.xlsx", months, seed)
     yield Step(
         f"A made-up ward of {len(ward.STAFF)} nurses keeps its rosters in a workbook, a month to "
-        "a sheet. Nobody wrote the rules down.",
+        "a sheet, with leave, holidays and part-timers. Nobody wrote the rules down.",
         "learn rosters.xlsx --data staff.csv -o ward.json",
     )
     ward.write_spoiled(folder / "draft.xlsx", folder / "rosters.xlsx")
@@ -55,7 +55,7 @@ def story(folder: Path, seed: int = 0) -> Iterator[Step]:
         "solve ward.json rosters.xlsx --next --people staff.csv --data staff.csv -o april.xlsx",
     )
     yield Step(
-        "The new roster keeps every rule.",
+        "The new roster keeps every rule, also where it follows on from March.",
         "check ward.json april.xlsx --sheet April --data staff.csv",
     )
     files = puzzle.write_puzzles(folder, seed)

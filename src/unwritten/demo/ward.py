@@ -1,4 +1,4 @@
-"""A made-up ward: its staff, the rules that it keeps, and workbooks of rosters that keep them."""
+"""A made-up ward: its staff and its cover, and a workbook of the rosters that its planner made."""
 
 from __future__ import annotations
 
@@ -8,30 +8,23 @@ import datetime as dt
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import openpyxl
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
-from unwritten.api.model import Model
-from unwritten.formats.sheets.words import WEEKDAYS, YEARS
-
-
-class Nurse(NamedTuple):
-    name: str
-    most_shifts: int
-    most_nights: int
-
+from unwritten.demo.planner import LEAVE, Nurse, Team, plan
+from unwritten.evaluation.usual.grid import WEEKDAYS
 
 STAFF = (
     Nurse("Alder", 21, 6),
     Nurse("Birch", 21, 4),
     Nurse("Cedar", 20, 0),
-    Nurse("Elm", 14, 3),
+    Nurse("Elm", 14, 3, free_on=(2,)),
     Nurse("Hazel", 21, 5),
     Nurse("Larch", 18, 6),
-    Nurse("Maple", 12, 0),
+    Nurse("Maple", 12, 0, free_on=(5, 6)),
     Nurse("Oak", 20, 4),
     Nurse("Rowan", 19, 2),
     Nurse("Willow", 16, 5),
@@ -39,23 +32,7 @@ STAFF = (
 NEWCOMERS = (Nurse("Aspen", 15, 3), Nurse("Yew", 18, 4))
 SHIFTS = {"E": "Early", "L": "Late", "N": "Night"}
 
-_ON_DUTY = 'all(count(shift[n, d] == "{}" for n in nurse) == {} for d in day{})'
-_NOT_AFTER = (
-    'all(shift[n, d] != "{}" or shift[n, d + 1] not in {} '
-    "for n in nurse for d in range(len(day) - 1))"
-)
-RULES = (
-    _ON_DUTY.format("E", 3, ' if weekday[d] not in ("Sat", "Sun")'),
-    _ON_DUTY.format("E", 2, ' if weekday[d] in ("Sat", "Sun")'),
-    _ON_DUTY.format("L", 2, ""),
-    _ON_DUTY.format("N", 1, ""),
-    _NOT_AFTER.format("N", '("E", "L")'),
-    _NOT_AFTER.format("L", '("E",)'),
-    'all(longest_run(shift[n, d] != "off" for d in day) <= 5 for n in nurse)',
-    'all(shortest_run(shift[n, d] != "off" for d in day) >= 2 for n in nurse)',
-    'all(count(shift[n, d] != "off" for d in day) <= most_shifts[n] for n in nurse)',
-    'all(count(shift[n, d] == "N" for d in day) <= most_nights[n] for n in nurse)',
-)
+TEAM = Team(STAFF, {"E": (3, 1), "L": (1, 1), "N": (1, 1)})
 
 _TOP, _LEFT = 5, 2
 """The row and the column of the first shift, counted from 1."""
@@ -63,28 +40,22 @@ _TOP, _LEFT = 5, 2
 
 def write_staff(path: Path, staff: Sequence[Nurse]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([("nurse", *Nurse._fields[1:]), *staff])
+        csv.writer(file).writerows([("nurse", *Nurse._fields[1:3]), *(n[:3] for n in staff)])
 
 
-def write_rosters(path: Path, months: Sequence[dt.date], staff: Path, seed: int) -> None:
-    """A workbook with a sheet for each month, each filled in so that it follows the one before."""
+def write_rosters(path: Path, months: Sequence[dt.date], seed: int) -> None:
+    """A workbook with a sheet for each of some months running."""
+    lengths = [calendar.monthrange(month.year, month.month)[1] for month in months]
+    roster = plan(TEAM, [months[0] + dt.timedelta(k) for k in range(sum(lengths))], seed)
     book = openpyxl.Workbook()
     book.remove(book.active)
-    for month in months:
-        _lay_out(book.create_sheet(YEARS[0][month.month - 1].title()), month)
-    # A model takes its codes from a sheet, so the first opens with one of each.
-    for r, code in enumerate(reversed(SHIFTS), _TOP):
-        book.worksheets[0].cell(r, _LEFT, code)
+    for month, length in zip(months, lengths, strict=True):
+        _lay_out(sheet := book.create_sheet(calendar.month_name[month.month]), month)
+        first = (month - months[0]).days
+        for r, codes in enumerate(roster.values(), _TOP):
+            for c, code in enumerate(codes[first : first + length], _LEFT):
+                sheet.cell(r, c).value = code or None
     book.save(path)
-    model = Model.blank(path, data=staff).add(*RULES)
-    for k, sheet in enumerate(book.worksheets):
-        found = model.solve(
-            path, sheet=sheet.title, after=path if k else None, seed=seed + k, data=staff
-        )
-        for r, row in enumerate(found[0]["shift"].tolist(), _TOP):
-            for c, code in enumerate(row, _LEFT):
-                sheet.cell(r, c).value = None if code == "off" else code
-        book.save(path)
 
 
 def _lay_out(sheet: Any, month: dt.date) -> None:
@@ -96,14 +67,15 @@ def _lay_out(sheet: Any, month: dt.date) -> None:
     sheet.cell(1, 1, f"Made-up ward, {sheet.title} {month.year}").font = Font(bold=True, size=14)
     sheet.cell(_TOP - 1, 1, "Nurse").font = sheet.cell(_TOP - 1, right + 1, "Shifts").font = bold
     for r, nurse in enumerate(STAFF, _TOP):
+        cells = f"{first}{r}:{last}{r}"
         sheet.cell(r, 1, nurse.name)
-        sheet.cell(r, right + 1, f"=COUNTA({first}{r}:{last}{r})")
+        sheet.cell(r, right + 1, f'=COUNTA({cells})-COUNTIF({cells},"{LEAVE}")')
     for r, name in enumerate(SHIFTS.values(), bottom + 2):
         sheet.cell(r, 1, f"{name} total").font = bold
     for c in range(_LEFT, right + 1):
         date, letter = month.replace(day=c - _LEFT + 1), get_column_letter(c)
         totals = [f'=COUNTIF({letter}{_TOP}:{letter}{bottom},"{code}")' for code in SHIFTS]
-        column = [WEEKDAYS[date.weekday()], date.day, *"?" * len(STAFF), None, *totals]
+        column = [WEEKDAYS[date.weekday()], date.day, *[None] * len(STAFF), None, *totals]
         for r, value in enumerate(column, _TOP - 2):
             cell = sheet.cell(r, c, value)
             cell.alignment, cell.font = Alignment(horizontal="center"), Font(bold=r < _TOP)

@@ -26,7 +26,7 @@ def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
     if options.keep:
         levels = with_edits(levels, options.keep.levels)
         found = [one for one in found if one.regularity.formula not in options.keep.dropped]
-    rules, usual = by_trust(found)
+    rules, usual = by_trust(found, int(past.real.sum()))
     if (
         options.parts == Grammar()
         and not options.by_the_paper

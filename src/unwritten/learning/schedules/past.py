@@ -16,6 +16,9 @@ from unwritten.evaluation.usual.grid import Grid
 _HALF_LIFE = 91
 """A day counts half as much as one that is a quarter of a year more recent."""
 
+_LONG_REST = 7
+"""Empty cells more than this long before a newcomer's first shift are no days off."""
+
 
 class Past:
     """All periods end to end, as one matrix of days by lines.
@@ -54,9 +57,8 @@ class Past:
         self.days = self.spread([np.array(p.days, object) for p in self.periods], "")
         for line, codes in enumerate(self.codes.T):
             # Whoever joins in the middle of a period has empty cells until then.
-            start = self.works[codes].argmax()
-            if line not in self.columns[0] and (codes[:start] != self.void).sum() > 7:
-                codes[:start] = self.void
+            if line not in self.columns[0]:
+                codes[: max(self.works[codes].argmax() - _LONG_REST, 0)] = self.void
         self.present: Array = self.codes != self.void
 
     def spread(self, values: Sequence[Array], filler: object) -> Array:

@@ -79,7 +79,9 @@ def _covers(past: Past, roster: Roster, covers: Sequence[Cover]) -> Iterator[Reg
                 found.append((missed, about, Regularity(formula, chance, "cover")))
     # Of a code and a group that it is in, the one with the fewer exceptions is the rule.
     said: set[tuple[str, str]] = set()
-    for _, about, regularity in sorted(found, key=lambda one: (round(one[0], 2), len(one[1]))):
+    for _, about, regularity in sorted(
+        found, key=lambda one: (round(one[0], 2), len({code for code, _ in one[1]}))
+    ):
         if regularity.chance >= ENOUGH and not about <= said:
             said |= about
             yield regularity
@@ -119,7 +121,9 @@ def _successions(past: Past, roster: Roster) -> Iterator[Regularity]:
         ]
         if not options or max(worth) < 0:
             return
-        firsts, seconds = options[int(np.argmax(worth))]
+        # One that was never broken goes first, lest it drown in a wider one with exceptions.
+        clean = [not seen[np.ix_(*codes)].any() for codes in options]
+        firsts, seconds = options[int(np.argmax(np.multiply(worth, np.where(clean, 3, 1))))]
         then = negation(roster.holds([past.labels[code] for code in seconds], 1))
         yield after(firsts, then, left[np.ix_(firsts, seconds)].sum())
         left[np.ix_(firsts, seconds)] = 0

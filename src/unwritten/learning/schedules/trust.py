@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import log2
+from math import exp, log2
 from typing import NamedTuple
 
 from unwritten.data.instance import Instance
@@ -14,16 +14,15 @@ from unwritten.evaluation.usual.surprises import place_name
 from unwritten.evaluation.verdicts import Verdicts
 from unwritten.language.signature import Signature
 from unwritten.learning.schedules.past import Past
-from unwritten.learning.schedules.regularities import ENOUGH, Regularity
+from unwritten.learning.schedules.regularities import ENOUGH, SELDOM, Regularity
 from unwritten.theory import Evidence, Rule, Theory, Usual
 
 _SHOWN = 4
 
-_CONVINCING = 3.0
-"""A clean record counts once the team's own rate of exceptions would have spoilt it this often."""
+_RISK = 0.06
+"""A rule may fault a draft if the team's own next month is at most this likely to break it."""
 
-_MANY = 100
-"""With fewer occasions for an exception in all, a team that made none may have been lucky."""
+_MONTH = 30
 
 
 class Record(NamedTuple):
@@ -62,23 +61,33 @@ def records(past: Past, signature: Signature, found: Sequence[Regularity]) -> li
     ]
 
 
-def by_trust(found: Sequence[Record]) -> tuple[list[Rule], list[Usual]]:
-    """A team that makes exceptions to some rules will make them to others (empirical Bayes)."""
+def by_trust(found: Sequence[Record], days: int) -> tuple[list[Rule], list[Usual]]:
     rules, usual = [], []
-    for regularity, evidence in found:
-        # Holidays upset the cover, and say nothing about rest.
-        peers = [r for r in found if regularity.family == "cover" or r.regularity.family != "cover"]
-        occasions = sum(r.regularity.chance for r in peers)
-        rate = sum(r.evidence.broken for r in peers) / occasions
-        if rate:
-            convincing = rate * regularity.chance >= _CONVINCING
+    for record in found:
+        (formula, chance, _), evidence = record
+        # One month shows many coincidences, so it has to speak twice as clearly.
+        clear = chance >= ENOUGH * max(1, 2 * _MONTH / days)
+        if not evidence.broken and clear and _risk(record, found, days) <= _RISK:
+            rules.append(Rule(formula, evidence))
         else:
-            convincing = occasions >= _MANY or regularity.chance >= 2 * ENOUGH
-        if convincing and not evidence.broken:
-            rules.append(Rule(regularity.formula, evidence))
-        else:
-            usual.append(Usual(regularity.formula, evidence, weight=_bits(evidence)))
+            usual.append(Usual(formula, evidence, weight=_bits(evidence)))
     return rules, usual
+
+
+def _risk(record: Record, found: Sequence[Record], days: int) -> float:
+    """That a rule with a clean record is broken next month, by empirical Bayes.
+
+    It is either absolute, or one to which the team makes exceptions as often as to its others.
+    """
+    of_cover = record.regularity.family == "cover"
+    # Holidays upset the cover, and say nothing about rest.
+    peers = [r for r in found if of_cover or r.regularity.family != "cover"]
+    bent = [peer for peer in peers if peer.evidence.broken]
+    occasions = sum(peer.regularity.chance for peer in bent)
+    rate = (sum(peer.evidence.broken for peer in bent) + ENOUGH * SELDOM) / (occasions + 2 * ENOUGH)
+    expected, prior = rate * record.regularity.chance, (len(bent) + 0.5) / (len(peers) + 1)
+    lucky = prior * exp(-expected)
+    return lucky / (lucky + 1 - prior) * (1 - exp(-expected * _MONTH / days))
 
 
 def _bits(evidence: Evidence) -> float:

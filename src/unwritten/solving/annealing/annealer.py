@@ -37,10 +37,13 @@ _SPAN = 42
 
 _FINALISTS = 4
 _PROPOSALS_A_CELL = 500
-_MOST_STEPS, _MOST_WORK = 1_500, 4e7
+_MOST_STEPS, _MOST_WORK = 1_500, 3e7
 """Of the cooling: in steps, and in steps times cells."""
 
-_PATIENCE, _TRIFLE = 40, 0.002
+_AROUND, _MOST_REHEATS, _MOST_FAILURES = 6, 8, 3
+"""The days each side of a breach that are melted again; how often; how often in vain running."""
+
+_PATIENCE, _TRIFLE = 30, 0.005
 """The search ends when that many cold steps have saved less than this share of the cost."""
 
 
@@ -90,27 +93,54 @@ class Annealer:
     def anneal(
         self, column: Array, rng: np.random.Generator, deadline: float, strict: bool = False
     ) -> Array:
-        """A better value for every cell. If `strict`, no move trades a rule for a level."""
+        """A better value for every cell. If `strict`, no move trades a rule for a level.
+
+        Where a sentence is still broken, the days around it are melted and cooled again.
+        """
         # Once glibc has freed a block this large, it stops mapping each smaller one afresh.
         np.empty(2**24, np.uint8)
         self._start(column)
-        cells = int(self.free.sum())
-        wanted = _PROPOSALS_A_CELL * cells / _PROPOSALS * (1 + 2 * self.penalties.tangled)
+        self._cool(range(len(self.grid.days)), rng, deadline, strict)
+        best, lowest = self._descend(rng, deadline)
+        failures = 0
+        for _ in range(_MOST_REHEATS):
+            self._start(best)
+            days = np.concatenate(
+                [self.tallies.trouble(), *(d for _, d in self.penalties.trouble(best))]
+            )
+            if not len(days) or failures == _MOST_FAILURES or time.monotonic() >= deadline:
+                break
+            day = int(rng.choice(days))
+            self._cool(range(day - _AROUND, day + _AROUND + 1), rng, deadline, False)
+            column, cost = self._descend(rng, deadline)
+            failures = 0 if cost < lowest - 1 else failures + 1
+            best, lowest = (column, cost) if cost < lowest else (best, lowest)
+        return best
+
+    def _cool(self, days: range, rng: np.random.Generator, deadline: float, strict: bool) -> None:
+        """Geometric cooling on some days, which runs faster once half of the time has gone."""
+        self._days = range(max(days.start, 0), min(days.stop, len(self.grid.days)))
+        self._movable = self.free & np.isin(np.arange(len(self.free)) - self.lead, days)[:, None]
+        wanted = _PROPOSALS_A_CELL * self._movable.sum() / _PROPOSALS
+        wanted *= 1 + 2 * self.penalties.tangled
         steps = int(min(wanted, _MOST_STEPS, _MOST_WORK / self.free.size))
         # What cannot be cooled slowly is not melted.
         hot = COLD * (HOT / COLD) ** min(1.0, 4 * steps / max(wanted, 1))
-        started, progress = time.monotonic(), 0.0
+        lenient = _LENIENT if hot == HOT and not strict else _STRICT
+        started = time.monotonic()
         for step in range(steps):
             spent = (time.monotonic() - started) / max(0.8 * (deadline - started), 1e-9)
-            self.hurried |= spent > max(step / steps, 0.5)
-            progress = max(progress, step / steps, spent if spent > 0.5 else 0)
+            progress = max(step / steps, 2 * spent - 1)
+            self.hurried |= progress > step / steps
             if progress >= 1:
                 break
-            lenient = _LENIENT if hot == HOT and not strict else _STRICT
             strictness = lenient * (_STRICT / lenient) ** progress
             self._step(hot * (COLD / hot) ** progress, strictness, rng)
+
+    def _descend(self, rng: np.random.Generator, deadline: float) -> tuple[Array, float]:
+        """The best state on the way down, and its cost."""
         best, lowest = self.column.copy(), self.cost()
-        for _ in range(_MOST_STEPS // _PATIENCE if cells else 0):
+        for _ in range(_MOST_STEPS // _PATIENCE if self._movable.any() else 0):
             for _ in range(_PATIENCE):
                 if time.monotonic() < deadline:
                     self._step(COLD / 8, _STRICT, rng)
@@ -120,7 +150,7 @@ class Annealer:
             self.hurried |= time.monotonic() >= deadline
             if saved <= _TRIFLE * self.tallies.total(0) + 1e-6 or time.monotonic() >= deadline:
                 break
-        return best
+        return best, lowest
 
     def _start(self, column: Array) -> None:
         grid, self.column = self.grid, column.copy()
@@ -171,7 +201,7 @@ class Annealer:
     def _step(self, temperature: float, strictness: float, rng: np.random.Generator) -> None:
         lines, days = self._windows(rng)
         where = days[:, :, None], lines
-        free = self.free[where]
+        free = self._movable[where]
         free[: self.lead], free[self.lead + self.span :] = False, False
         if rng.random() < 1 / 64:
             self.library = self._library()
@@ -198,7 +228,9 @@ class Annealer:
             lines = lines[:1]
         last = len(self.grid.days) - self.span
         starts = np.clip(rng.integers(-self.span, last + self.span, len(lines)), 0, last)
-        if last and self.penalties:
+        if len(self._days) < len(self.grid.days):
+            starts[:] = np.clip(self._days.start, 0, last)
+        elif last and self.penalties:
             focus = np.full(self.codes.shape[1], -1)
             for troubled, days in self.penalties.trouble(self.column):
                 focus[troubled] = days

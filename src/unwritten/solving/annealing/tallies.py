@@ -200,6 +200,15 @@ class Tallies:
         costs = self._costs(bins, np.stack([before, before + amounts]), strictness)
         return np.asarray(costs[1] - costs[0])
 
+    def trouble(self) -> Array:
+        """The days of the counts that are outside their bounds."""
+        _, _, low, high, strict = self._table
+        missed = (strict > 0) & ((self.counts < low) | (self.counts > high))
+        days = (
+            missed[np.maximum(self._contexts, 0)].sum(axis=(1, 2)) if missed.any() else missed[:0]
+        )
+        return np.flatnonzero(days) - self._padding[0][0]
+
     def total(self, strictness: float) -> float:
         return float(self._costs(np.arange(len(self.counts)), self.counts, strictness).sum())
 
