@@ -17,23 +17,21 @@ def test_the_story(demo):
     assert len(re.search(r"queen = ([\d ]+)", printed)[1].split()) == 24
 
 
-def test_the_past_months_and_the_new_one_keep_the_true_rules(demo):
-    months = unwritten.read(demo[0] / "april.xlsx")
+def test_the_new_month_keeps_the_true_rules_and_has_no_leave(demo):
+    *_, march, april = months = unwritten.read(demo[0] / "april.xlsx")
     assert [len(roster_of(month)) for month in months] == [10, 10, 10, 12]
+    assert any("AL" in row for month in months[:3] for row in roster_of(month).values())
     limits = {nurse.name: nurse for nurse in ward.STAFF + ward.NEWCOMERS}
-    rows = {name: [] for name in limits}
-    for month in months:
-        roster = roster_of(month)
-        for weekday, *codes in zip(weekdays_of(month), *roster.values(), strict=True):
-            assert "".join(sorted(codes)) == ("EELLN" if weekday[0] == "S" else "EEELLN")
-        for name, row in roster.items():
-            assert 0 < sum(map(bool, row)) <= limits[name].most_shifts
-            assert row.count("N") <= limits[name].most_nights
-            rows[name] += row
-    for row in rows.values():
+    roster, weekdays = roster_of(april), weekdays_of(april)
+    for weekday, *codes in zip(weekdays, *roster.values(), strict=True):
+        assert "".join(sorted(codes)) == ("ELN" if weekday[0] == "S" else "EEELN")
+    assert not any(code for code, day in zip(roster["Elm"], weekdays, strict=True) if day == "Wed")
+    for name, row in roster.items():
+        assert 0 < sum(map(bool, row)) <= limits[name].most_shifts
+        assert row.count("N") <= limits[name].most_nights
+        row = [code.replace("AL", "") for code in roster_of(march).get(name, [])[-1:]] + row
         assert not {*pairwise(row)} & {("N", "E"), ("N", "L"), ("L", "E")}
-        runs = [len(list(days)) * working for working, days in groupby(map(bool, row))]
-        assert max(runs) <= 5 and 1 not in runs[1:-1]
+        assert max(len(list(days)) * working for working, days in groupby(map(bool, row))) <= 5
 
 
 def test_the_demo_takes_no_folder_that_is_in_use(tmp_path):

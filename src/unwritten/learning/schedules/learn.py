@@ -15,7 +15,7 @@ from unwritten.learning.schedules.levels import levels_of, with_edits
 from unwritten.learning.schedules.past import Past
 from unwritten.learning.schedules.regularities import regularities
 from unwritten.learning.schedules.trust import Record, by_trust, records
-from unwritten.theory import Theory
+from unwritten.theory import Levels, Theory
 
 
 def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
@@ -27,12 +27,8 @@ def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
         levels = with_edits(levels, options.keep.levels)
         found = [one for one in found if one.regularity.formula not in options.keep.dropped]
     rules, usual = by_trust(found, int(past.real.sum()))
-    if (
-        options.parts == Grammar()
-        and not options.by_the_paper
-        and not options.tolerate
-        and (_made_by_hand(past, found))
-    ):
+    by_default = options.parts == Grammar() and not (options.by_the_paper or options.tolerate)
+    if by_default and _made_by_hand(past, levels, found):
         theory = _from_side_tables(instances, options) or Theory(signature)
     else:
         theory, rules = _general(instances, options), []
@@ -51,17 +47,22 @@ def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
     )
 
 
-def _made_by_hand(past: Past, found: Sequence[Record]) -> bool:
-    """Whether life shows: absences, people who come and go, or exceptions to a clear rule.
+def _made_by_hand(past: Past, levels: Levels, found: Sequence[Record]) -> bool:
+    """Whether life shows in it: absences, or exceptions to a clear rule of succession; and over
+    real months also holidays, people who come and go, a rotation, or a code that was used once.
 
     A search through thousands of measures then finds coincidences, and takes minutes over them.
-    One period's cover says little here, since a solver may miss a wish for cover too.
     """
     absences = any(((grid.codes == grid.void) & ~grid.unknown).any() for grid in past.periods)
-    turnover = past.dated and len({frozenset(columns) for columns in past.columns}) > 1
-    telling = ("sequence", "cover") if past.real.sum() > 6 * 7 and past.dated else ("sequence",)
-    exceptions = any(one.evidence.broken and one.regularity.family in telling for one in found)
-    return absences or turnover or exceptions
+    bent = {one.regularity.family for one in found if one.evidence.broken}
+    signs = [
+        "cover" in bent,
+        len({frozenset(columns) for columns in past.columns}) > 1,
+        any(line.cycle not in (0, 7) for line in levels.lines),
+        1 in past.heads.sum(axis=0)[past.duties],
+    ]
+    months = past.dated and past.real.sum() > 6 * 7
+    return bool(absences or "sequence" in bent or (months and any(signs)))
 
 
 def _general(instances: Sequence[Instance], options: RuleOptions) -> Theory:
