@@ -111,6 +111,8 @@ class Levels(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     newcomer: Line | None = None
     horizon: Annotated[int, Meta(ge=2, le=64)] = 8
     """Runs of this many days and more count as equally long."""
+    steadiness: Amount = 4.0
+    """By what factor a person's load varies less between periods than chance would have it."""
 
     def __bool__(self) -> bool:
         return bool(self.covers or self.rhythms or self.lines)

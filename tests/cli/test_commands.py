@@ -102,11 +102,11 @@ def test_show_json(command):
     assert (texts(done), done.json["preferences"]) == (QUEENS, [])
 
 
-def test_usual_take_a_line_each_unless_all_is_asked_for(command):
+def test_usual_sentences_take_a_line_each_unless_all_is_asked_for(command):
     usual = [f"queen[0] <= {k}" for k in range(30, 50)]
     write("a.json", **json.loads(Path("model.json").read_text()), usual=usual)
     brief = command("show a.json").out
-    assert "U8  " in brief and "and 12 more" in brief and usual[0] not in brief
+    assert "U16  " in brief and "and 4 more" in brief and usual[0] not in brief
     assert usual[-1] in command("show a.json --all").out
 
 

@@ -1,4 +1,4 @@
-"""Objectives, habits and preferences, and which of them has its say first."""
+"""Objectives, what is usual and preferences, and which of them has its say first."""
 
 import json
 
@@ -56,7 +56,7 @@ def test_preferences_are_met_in_a_ward_too_large_to_search_whole():
     assert all(len(set(row)) == 1 for row in rows_of(found[0]))
 
 
-def test_habits_spread_the_work():
+def test_usual_sentences_spread_the_work():
     sheet = ward(**dict.fromkeys(("Ash", "Bay", "Elm", "Fir", "Oak"), "?" * 20))
     even = 'all(count(shift[n, d] != "off" for d in day) == 8 for n in nurse)'
     found = model_of(sheet, *COVER, usual=[even]).solve(sheet, n=2)
@@ -64,26 +64,26 @@ def test_habits_spread_the_work():
     assert not found.notes
 
 
-def test_a_habit_that_cannot_be_kept_is_broken_least_and_others_stay():
-    habits = ["x[0] >= 7", "x[1] >= 6", "x[0] % 2 == 1"]
-    found = model_of(PAIR, "x[0] + x[1] <= 10", usual=habits).solve(PAIR)
+def test_a_usual_sentence_that_cannot_be_kept_is_broken_least_and_others_stay():
+    usual = ["x[0] >= 7", "x[1] >= 6", "x[0] % 2 == 1"]
+    found = model_of(PAIR, "x[0] + x[1] <= 10", usual=usual).solve(PAIR)
     assert found[0]["x"].tolist() == [7, 3]
-    assert found.notes == ("1 habit of the examples could not be kept everywhere.",)
+    assert found.notes == ("1 usual level could not be kept everywhere.",)
 
 
-def test_a_habit_that_does_not_apply_is_passed_over():
+def test_a_usual_sentence_that_does_not_apply_is_passed_over():
     model = model_of(numbers((2,), 0, 9, most=3), usual=["x[0] <= most", "x[1] == 4"])
     assert model.solve(PAIR)[0]["x"][1] == 4
 
 
-def test_the_objective_comes_before_habits_and_they_before_preferences():
+def test_the_objective_comes_before_usual_and_they_before_preferences():
     instance = numbers((3,), 0, 5)
-    habits, prefer = ["x[0] == 0 and x[1] == 0", "x[0] <= 4"], {"x[0]": 2, "x[1]": 1}
-    [answer] = model_of(instance, QUEENS[0], usual=habits[1:], prefer=prefer).solve(
+    usual, prefer = ["x[0] == 0 and x[1] == 0", "x[0] <= 4"], {"x[0]": 2, "x[1]": 1}
+    [answer] = model_of(instance, QUEENS[0], usual=usual[1:], prefer=prefer).solve(
         instance, maximize="x"
     )
     assert answer["x"].tolist() == [4, 5, 3]
-    assert model_of(instance, usual=habits).solve(instance, maximize="x")[0]["x"].sum() == 15
+    assert model_of(instance, usual=usual).solve(instance, maximize="x")[0]["x"].sum() == 15
 
 
 def colouring(edges, solutions):

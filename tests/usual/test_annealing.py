@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import unwritten
+from unwritten.data.examples import Examples
 from unwritten.evaluation.binding import bind
 from unwritten.evaluation.program import evaluate
 from unwritten.evaluation.scope import Scope
@@ -18,6 +19,8 @@ from unwritten.language.parser import parse_formula
 from unwritten.language.printer import to_text
 from unwritten.solving.annealing.annealer import Annealer
 from unwritten.solving.annealing.moves import Moves, proposals
+from unwritten.solving.annealing.penalties import RULE
+from unwritten.theory import Theory
 
 
 def month(ward, path):
@@ -55,11 +58,13 @@ def test_rules_cost_something_exactly_where_the_evaluator_finds_them_broken(ward
     rng, (grid, column) = np.random.default_rng(seed), month(ward, ward.april)
     column = column.copy()
     column[rng.choice(grid.cells[grid.codes != grid.void], seed)] = grid.labels.index("N")
-    examples = type(grid.instance.solutions)(column[:, None])
+    examples = Examples(column[:, None])
     for rule in ward.model.theory.rules:
-        theory = unwritten.theory.Theory(ward.model.theory.signature, (rule,))
+        theory = Theory(ward.model.theory.signature, (rule,))
         valid = Verdicts(theory, grid.instance, examples).valid[0]
-        assert (annealer_of(theory, Grid.of(grid.instance, examples), column).cost() == 0) == valid
+        assert (
+            annealer_of(theory, Grid.of(grid.instance, examples), column).cost() < RULE
+        ) == valid
 
 
 def test_each_level_is_a_sentence_that_parses(ward):
@@ -92,7 +97,7 @@ def test_the_sentences_of_a_rhythm_count_what_its_kernel_counts(ward, tmp_path):
 
 
 def test_a_persons_sentence_has_the_level_that_planning_uses(ward):
-    (grid, column), theory = month(ward, ward.april), ward.model.theory
+    (grid, _), theory = month(ward, ward.april), ward.model.theory
     line, expected = theory.levels.lines[0], Expected(theory.levels, grid)
     sentence = Roster(theory.signature).pro_rata(
         line.name, Roster(theory.signature).holds(["E"]), line.duties["E"]

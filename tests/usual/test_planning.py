@@ -9,7 +9,7 @@ import pytest
 
 import unwritten
 from benchmarks.teams import DAYS, SPLIT, trial
-from benchmarks.wards import TEAMS, write_month
+from benchmarks.wards import RULES, TEAMS, write_month
 from tests.usual.kit import APRIL, dates, rows, write
 
 
@@ -129,7 +129,7 @@ def workbook(path, first, second):
 @pytest.mark.parametrize("sheet", [None, "April"])
 def test_the_months_of_one_workbook_follow_on(tmp_path, sheet):
     path = workbook(tmp_path / "a.xlsx", [None] * 30 + ["N"], ["E"] + [None] * 29)
-    rule = 'all(shift[n, d] != "N" or shift[n, d + 1] != "E" for n in nurse for d in range(len(day) - 1))'
+    rule = RULES[4].replace('not in ("E", "L")', '!= "E"')
     model = unwritten.Model.blank(path).add(rule)
     assert not model.check(path, sheet=sheet) and model.check(path, sheet=sheet, alone=True)
     workbook(path, [None] * 30 + ["N"], ["?"] + [None] * 29)
@@ -154,4 +154,4 @@ def test_nothing_carries_over_days_that_are_missing(tmp_path):
         'all(longest_run(shift[n, d] != "off" for d in day) <= 7 for n in nurse)'
     )
     checked = model.check(later, after=before)
-    assert checked and "no run or succession carries over" in checked.notes[0]
+    assert checked and "no run or succession carries over" in checked.notes[-1]

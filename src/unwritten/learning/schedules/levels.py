@@ -37,7 +37,23 @@ def levels_of(past: Past) -> Levels:
     newcomer = average(joined * 3 + [*lines.values()][: 0 if len(joined) > 2 else None])
     current = set[int]().union(*past.columns[-2:] if past.dated else past.columns)
     kept = tuple(line for k, line in lines.items() if k in current)
-    return Levels(tuple(covers(past)), tuple(_rhythms(past, horizon)), kept, newcomer, horizon)
+    team = tuple(covers(past)), tuple(_rhythms(past, horizon))
+    return Levels(*team, kept, newcomer, horizon, _steadiness(past))
+
+
+def _steadiness(past: Past) -> float:
+    """The inverse of the binomial dispersion of the days that each person works in a period."""
+    working = past.works[past.codes]
+    days, worked = (
+        np.array([m[rows].sum(axis=0) for rows in past.rows]) for m in (past.present, working)
+    )
+    share = worked.sum(axis=0) / np.maximum(days.sum(axis=0), 1)
+    variance = days * share * (1 - share)
+    chi_square = ((worked - days * share) ** 2 / np.maximum(variance, 1e-9)).sum()
+    freedom = np.maximum((variance > 0).sum(axis=0) - 1, 0).sum()
+    # One period says nothing, so the default counts as that many observations.
+    prior = Levels().steadiness
+    return round(float(np.clip((freedom + prior) / (chi_square + 1), 1, 4 * prior)), 1)
 
 
 def with_edits(levels: Levels, earlier: Levels) -> Levels:

@@ -108,6 +108,10 @@ class Tallies:
         first = self._allocate(expected.duties, 1.0 * known[:, None])
         self._layer(first + lines * grid.void, np.arange(grid.void))
         chance, present = expected.working, expected.present
+        load, steadiness = expected.duties @ grid.works[:-1], expected.levels.steadiness
+        both = [present.sum(axis=0) - load, load]
+        first = self._allocate(np.stack(both, axis=1), steadiness * known[:, None])
+        self._layer(first + 2 * lines, grid.works.astype(int))
         for kinds, weight in ((grid.kinds, 1.0), (grid.weekend.astype(int), _FELT)):
             context = kinds[:, None] * len(lines) + lines
             both = [
@@ -121,7 +125,7 @@ class Tallies:
             rates = [
                 np.nan if not one or one.hours is None else one.hours for one in expected.lines
             ]
-            first = self._allocate(np.array(rates) * present.sum(axis=0) / shift, 1.0)
+            first = self._allocate(np.array(rates) * present.sum(axis=0) / shift, 2 * steadiness)
             self._layer(first + lines, np.zeros(grid.void, int), hours / shift)
 
     def _add_covers(self, expected: Expected) -> None:
