@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from unwritten.errors import UnwrittenError as UnwrittenError
     from unwritten.learning.rules.options import Grammar as Grammar
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULES = {
     "api.asking": ("Question",),
