@@ -85,8 +85,15 @@ class Verdict(Result):
         return example_name(verdicts.instance, self._batch.role, verdicts.examples, self._column)
 
     @property
-    def valid(self) -> bool:
-        return bool(self._batch.verdicts.valid[self._column])
+    def valid(self) -> bool | None:
+        """`None` where nothing is broken so far, and open cells leave the verdict undecided."""
+        verdicts = self._batch.verdicts
+        return None if verdicts.undecided[self._column] else bool(verdicts.valid[self._column])
+
+    @property
+    def count(self) -> int:
+        """How many violations there are. `violations` has the first thousand of each rule."""
+        return len(self.violations) + self._batch.verdicts.unlisted(self._column)
 
     @property
     def score(self) -> float:
@@ -113,7 +120,7 @@ class Verdict(Result):
 
     @cached_property
     def violations(self) -> tuple[Violation, ...]:
-        if self.valid:
+        if self.valid is not False:
             return ()
         verdicts = self._batch.verdicts
         found = [self._violation(breach) for breach in verdicts.breaches(self._column)]
@@ -182,13 +189,15 @@ class Verdict(Result):
         return self._batch.cell(cell, self._column)
 
     def __bool__(self) -> bool:
-        return self.valid
+        return bool(self.valid)
 
     def describe(self, most: int | None = 8) -> str:
         """The verdict in words, with at most about `most` items in each list."""
-        facts = ["valid" if self.valid else counted(len(self.violations), "violation")]
+        facts = ["valid" if self.valid else counted(self.count, "violation")]
+        if self.valid is None:
+            facts = ["undecided", "no violation so far"]
         threshold = self._batch.verdicts.theory.threshold
-        if threshold is not None and not self.valid:
+        if threshold is not None and self.valid is False:
             facts = ["not valid"]
         broken = [violation for violation in self.violations if violation.kind != "score"]
         needed = f" (needs {figure(threshold or 0)})" if len(broken) < len(self.violations) else ""
@@ -199,7 +208,7 @@ class Verdict(Result):
         if self.skipped:
             facts.append(f"{counted(self.skipped, 'place')} skipped for open cells")
         lines = [
-            under(heading, [shortened([v.where(most) for v in violations], most, "\n")])
+            under(heading, [self._listed([*violations], most)])
             for heading, violations in groupby(broken, key=lambda v: v.heading)
         ]
         if self.unusual:
@@ -210,6 +219,16 @@ class Verdict(Result):
         lines += [shortened(terms, most, "\n")] if terms else []
         return under(f"{self.name}: {', '.join(facts)}", lines)
 
+    def _listed(self, violations: list[Violation], most: int | None) -> str:
+        """Those of one rule."""
+        rule, verdicts = violations[0].rule, self._batch.verdicts
+        shown = violations if most is None or len(violations) <= most + 1 else violations[:most]
+        hidden = len(violations) - len(shown)
+        hidden += verdicts.unlisted(self._column, int(rule.number) - 1) if rule else 0
+        return "\n".join(
+            [*(v.where(most) for v in shown), *[f"and {hidden:,} more"] * (hidden > 0)]
+        )
+
     def __str__(self) -> str:
         return self.describe()
 
@@ -218,6 +237,7 @@ class Verdict(Result):
             "name": self.name,
             "valid": self.valid,
             "violations": [violation.to_dict() for violation in self.violations],
+            "count": self.count,
             "unusual": [one.to_dict() for one in self.unusual],
             "score": self.score,
             "terms": [{"number": p.number, "text": p.text, "amount": a} for p, a in self.terms],
@@ -242,15 +262,22 @@ class Check(Result):
         return (Verdict(b, k) for b in self.batches for k in range(len(b.verdicts.valid)))
 
     @property
-    def valid(self) -> bool:
-        return all(batch.verdicts.valid.all() for batch in self.batches)
+    def valid(self) -> bool | None:
+        """`None` where no example is invalid, and some are undecided."""
+        if not all(batch.verdicts.valid.all() for batch in self.batches):
+            return False
+        return None if self.undecided else True
+
+    @property
+    def undecided(self) -> int:
+        return sum(int(batch.verdicts.undecided.sum()) for batch in self.batches)
 
     @property
     def violations(self) -> list[Violation]:
         return [violation for example in self.examples for violation in example.violations]
 
     def __bool__(self) -> bool:
-        return self.valid
+        return bool(self.valid)
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -266,11 +293,15 @@ class Check(Result):
         shown, total = list(self.examples), len(self.examples)
         if most is not None and total > 5 * most:
             scored = bool(self.theory.preferences)
-            shown = [example for example in shown if scored or not example][: 5 * most]
+            shown = [example for example in shown if scored or not example or example.unusual][
+                : 5 * most
+            ]
         lines = [example.describe(most) for example in shown]
         if total > 1:
             hidden = f" {total - len(shown):,} are not listed." if len(shown) < total else ""
-            lines.append(f"{sum(map(bool, self.examples)):,} of {total:,} are valid.{hidden}")
+            undecided = f", and {self.undecided:,} undecided" if self.undecided else ""
+            valid = sum(map(bool, self.examples))
+            lines.append(f"{valid:,} of {total:,} are valid{undecided}.{hidden}")
         return "\n".join(lines)
 
     def __str__(self) -> str:

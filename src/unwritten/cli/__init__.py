@@ -14,6 +14,7 @@ import click
 from unwritten import __version__
 from unwritten.cli import asking, console, demo, learning, models, using, weighing
 from unwritten.cli.console import Exit
+from unwritten.cli.watchdog import OvertimeError
 from unwritten.errors import UnwrittenError
 
 
@@ -60,6 +61,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except UnwrittenError as error:
         console.note(f"Error: {error}")
         return Exit.BAD_INPUT
+    except OvertimeError:
+        console.note("Time ran out with no answer. Give more with --time-limit.")
+        return Exit.TIMEOUT
     except MemoryError:
         console.note("Error: There is not enough memory for this input.")
         return Exit.BAD_INPUT
@@ -82,7 +86,14 @@ def run(arguments: Sequence[str] | None = None) -> int:
 def main() -> NoReturn:
     # A command is short-lived, and the default would search its imports for cycles many times.
     gc.set_threshold(100_000)
+    if sys.stdout and not sys.stdout.isatty():
+        console.keep_output_for_results()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    sys.exit(run())
+    status = run()
+    if status in (Exit.INTERRUPTED, Exit.TIMEOUT):
+        # A solver that cannot be stopped may still be at work in a thread.
+        sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 import threading
@@ -40,7 +41,26 @@ def say(text: str, err: bool = False) -> None:
     if (sys.stderr if err else sys.stdout).isatty():
         for pattern, style in _STYLES:
             text = re.sub(pattern, click.style(r"\g<0>", **style), text, flags=re.MULTILINE)
-    click.echo(text, err=err)
+    emit(text, err=err)
+
+
+def emit(content: str | bytes, err: bool = False, nl: bool = True) -> None:
+    """A reader who has seen enough, as `head` has, changes neither the work nor its verdict."""
+    try:
+        click.echo(content, err=err, nl=nl)
+    except BrokenPipeError:
+        _silence((sys.stderr if err else sys.stdout).fileno())
+
+
+def keep_output_for_results() -> None:
+    """Solvers print straight to standard output, so the results get a descriptor of their own."""
+    results, encoding = os.dup(sys.stdout.fileno()), sys.stdout.encoding
+    _silence(sys.stdout.fileno())
+    sys.stdout = os.fdopen(results, "w", encoding=encoding)
+
+
+def _silence(descriptor: int) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
 def note(text: str) -> None:
@@ -55,7 +75,7 @@ def notes(texts: Iterable[str]) -> None:
 def say_json(document: Any) -> None:
     import msgspec
 
-    click.echo(msgspec.json.encode(document, enc_hook=lambda number: number.tolist()))
+    emit(msgspec.json.encode(document, enc_hook=lambda number: number.tolist()))
 
 
 def report(result: Result, as_json: bool) -> None:

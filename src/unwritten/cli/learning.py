@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from unwritten.cli import console, options
+from unwritten.cli.watchdog import limited
 from unwritten.errors import InputError
 
 
@@ -43,7 +44,7 @@ def learn(
     )
     if output:
         require_model_path(output)
-    with console.progress("Learning") as progress:
+    with console.progress("Learning") as progress, limited(typed["time_limit"]):
         learned = lesson(files, options.given(typed) | {"progress": progress}, worse, preferences)
     if output:
         learned.model.save(output)

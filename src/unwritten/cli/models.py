@@ -123,4 +123,4 @@ def export(
     if output:
         write_whole(output, data, inputs)
     else:
-        click.echo(data, nl=False)
+        console.emit(data, nl=False)

@@ -10,6 +10,7 @@ import click
 
 from unwritten.cli import console, options
 from unwritten.cli.console import Exit
+from unwritten.cli.watchdog import limited
 
 if TYPE_CHECKING:
     from unwritten.api.solutions import Solutions
@@ -59,7 +60,9 @@ def check(
     else:
         console.report(result, as_json)
     console.notes(result.notes)
-    return Exit.DONE if result.valid else Exit.INVALID
+    if result.undecided:
+        console.notes(["Open cells leave the verdict undecided. Fill them in, and check again."])
+    return Exit.INVALID if result.valid is False else Exit.DONE
 
 
 _searching = options.together(
@@ -158,7 +161,7 @@ def _answer(
     if output and file and file.lower().endswith(".json"):
         require_json(file, Path(output).suffix)
     search = getattr(load(model_file), method)
-    with console.progress("Searching"):
+    with console.progress("Searching"), limited(time_limit):
         left = max(deadline - time.monotonic(), 1e-3)
         found: Solutions = search(file, time_limit=left, **options.given(typed))
     written = replace(found, inputs=tuple(inputs)).save(output) if output and len(found) else []

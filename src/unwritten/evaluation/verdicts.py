@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,16 +17,21 @@ from unwritten.data.instance import Instance
 from unwritten.evaluation.binding import blaming
 from unwritten.evaluation.boundary import Boundary
 from unwritten.evaluation.kernels import compare
+from unwritten.evaluation.outputs import outputs
 from unwritten.evaluation.places import claims, culprits, touching
 from unwritten.evaluation.program import chunks, evaluate, ground
 from unwritten.evaluation.scope import Scope
 from unwritten.language.nodes import RUNS, Compare, Fold, Logic, Node, Relation, Var
 from unwritten.language.runs import spell_out_runs
-from unwritten.language.trees import descendants, is_fixed
+from unwritten.language.trees import descendants, is_fixed, is_formula
 from unwritten.theory import Theory
 
 _FEW_PLACES = 64
 """Up to here, looking at all places of a scope again is quicker than grounding the broken ones."""
+
+
+MOST_LISTED = 1_000
+"""Of one part of a rule in one example. Further breaches are counted, and not built."""
 
 
 class Breach(Struct, frozen=True):
@@ -70,6 +76,7 @@ class Verdicts:
         self.boundary, self.before = boundary, boundary.before if boundary else None
         self.notes = boundary.notes if boundary else ()
         self._root = Scope(instance)
+        self._unlisted: dict[int, dict[tuple[int, Node], int]] = defaultdict(dict)
         self._claims: list[_Claim] = []
         self.broken = np.zeros((len(theory.rules), len(examples)), np.int64)
         """For (rule, example), in how many places the rule is broken."""
@@ -182,6 +189,32 @@ class Verdicts:
                 found += _joined(breaches) if _bounds_runs(claim.formula) else breaches
         return self._across.added_to(found, example) if self._across else found
 
+    def unlisted(self, example: int, rule: int | None = None) -> int:
+        """How many places `breaches` left out, of one rule or of all."""
+        counts = self._unlisted.get(example, {}).items()
+        return sum(count for (number, _), count in counts if rule in (None, number))
+
+    @cached_property
+    def undecided(self) -> Array:
+        """Which examples break nothing so far, but have open cells that may change that.
+
+        What the rules work out from the other cells, such as a cost, need not be filled in.
+        """
+        if self.examples.open is None:
+            return np.zeros(len(self.examples), bool)
+        needed = np.ones(self.instance.size, bool)
+        for name in outputs(self.theory).keys() & self.instance.named.keys():
+            needed[self.instance.cells_of(name)] = False
+        undecided = self.valid & self.examples.open[needed].any(axis=0)
+        if self.theory.threshold is not None:
+            # Records are decided where even the worst that open cells allow is good enough.
+            weights = np.array([min(p.weight, 0) for p in self.theory.preferences])
+            formulas = np.array([is_formula(p.term) for p in self.theory.preferences], bool)
+            unknown = np.isnan(self.terms)
+            safe = self.scores + weights @ unknown >= self.theory.threshold
+            undecided &= ~safe | unknown[~formulas].any(axis=0) | (self.skipped > unknown.sum(0))
+        return np.asarray(undecided)
+
     def _stray(self, cell: int, example: int) -> Breach:
         if self.instance.lists_matches:
             return Breach("repeat", (cell,), remark=self.examples.strays[cell, example])
@@ -191,6 +224,8 @@ class Verdicts:
         rows, _ = self._failing(formula, scope, example)
         if not len(rows):
             return
+        self._unlisted[example][claim.rule, formula] = max(len(rows) - MOST_LISTED, 0)
+        rows = rows[:MOST_LISTED]
         if scope.size > _FEW_PLACES:
             scope, rows = scope.select(rows), np.arange(len(rows))
         column = self.examples.values[:, example]

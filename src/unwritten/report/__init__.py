@@ -96,7 +96,8 @@ def _report(
 def _tally(batches: Sequence[Verdicts], meant: Sequence[Verdicts]) -> Iterator[str]:
     count = sum(len(batch.valid) for batch in meant)
     if count > 1:
-        yield f"{sum(int(batch.valid.sum()) for batch in meant):,} of {count:,} examples are valid."
+        valid_so_far = sum(int((batch.valid & ~batch.undecided).sum()) for batch in meant)
+        yield f"{valid_so_far:,} of {count:,} examples are valid."
     if others := [batch.valid for batch in batches if batch not in meant]:
         valid = np.concatenate(others)
         yield f"{np.count_nonzero(~valid):,} of {counted(len(valid), 'non-solution')} rejected."

@@ -26,7 +26,7 @@ def records_panel(name: str, batches: Sequence[Verdicts], cards: Sequence[Card])
     """The batches are those of one instance."""
     theory, instance = batches[0].theory, batches[0].instance
     values = np.concatenate([batch.examples.values for batch in batches], axis=1)
-    valid = np.concatenate([batch.valid for batch in batches])
+    valid = np.concatenate([batch.valid & ~batch.undecided for batch in batches])
     labelled = not len(instance.candidates) and bool(len(instance.non_solutions))
     good = np.concatenate(
         [np.full(len(b.valid), b.examples is instance.solutions) for b in batches]
@@ -102,6 +102,7 @@ def _rows(
         example = Example(instance, one.values[:, 0], unknown, strays)
         own = [example.face(instance.named[name], instance.offsets[name]) for name in columns]
         verdict = ("accepted", "yes") if batch.valid[k] else ("rejected", "no")
+        verdict = ("undecided", "plain") if batch.undecided[k] else verdict
         plain = [(text, "open" if style == "open" else "plain") for text, style in own]
         faces.append([verdict, (figure(batch.scores[k]), "plain"), *plain])
         names.append(one.names[0] if one.names else str(row + 1))

@@ -51,7 +51,12 @@ def example_panel(
         return found
 
     breaches = verdicts.breaches(column)
-    panel = Panel(name, _verdict(verdicts, column, len(breaches)), bool(verdicts.valid[column]))
+    count = len(breaches) + verdicts.unlisted(column)
+    panel = Panel(
+        name,
+        _verdict(verdicts, column, count),
+        bool(verdicts.valid[column] & ~verdicts.undecided[column]),
+    )
     by_key: dict[str, list[Breach]] = defaultdict(list)
     for breach in breaches:
         by_key["" if breach.rule is None else str(breach.rule + 1)].append(breach)
@@ -81,7 +86,7 @@ def example_panel(
         [grid.markup for grid in drawn],
         note(f"Choose a rule{' or a violation' * bool(listed)} to light up its cells."),
         tag("ul", listed, class_="violations") if listed else None,
-        more(len(breaches) - len(listed), "violations"),
+        more(count - len(listed), "violations"),
         surprises_markup(unusual) if unusual else None,
         comparison_markup(verdicts, column) if verdicts.theory.levels else None,
     ]
@@ -93,7 +98,7 @@ def _verdict(verdicts: Verdicts, column: int, breaches: int) -> str:
     facts = [counted(breaches, "violation")] if breaches else []
     if not verdicts.valid[column] and not breaches and theory.threshold is not None:
         return f"score {comparison_in_words(score, '>=', theory.threshold)}"
-    facts = facts or ["valid"]
+    facts = facts or ["undecided" if verdicts.undecided[column] else "valid"]
     facts += [f"score {figure(score)}"] if theory.preferences else []
     if skipped := int(verdicts.skipped[column]):
         facts.append(f"{counted(skipped, 'place')} skipped for open cells")
