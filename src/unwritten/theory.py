@@ -113,6 +113,8 @@ class Levels(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     """Runs of this many days and more count as equally long."""
     steadiness: Amount = 4.0
     """By what factor a person's load varies less between periods than chance would have it."""
+    dated: bool = True
+    """Whether the cycles are tied to dates, or else to the end of the past."""
 
     def __bool__(self) -> bool:
         return bool(self.covers or self.rhythms or self.lines)

@@ -13,10 +13,11 @@ from unwritten.evaluation.usual.expected import Expected, deviance
 from unwritten.evaluation.usual.grid import Grid
 from unwritten.evaluation.usual.page import Page
 from unwritten.evaluation.usual.rhythms import Outcomes, run_lengths
-from unwritten.evaluation.usual.sentences import Roster
+from unwritten.evaluation.usual.sentences import sentences_of
 from unwritten.evaluation.verdicts import Verdicts
 from unwritten.language.parser import parse_formula
 from unwritten.language.printer import to_text
+from unwritten.language.rosters.terms import RosterTerms
 from unwritten.solving.annealing.annealer import Annealer
 from unwritten.solving.annealing.moves import Moves, proposals
 from unwritten.solving.annealing.penalties import RULE
@@ -78,7 +79,7 @@ def test_each_level_is_a_sentence_that_parses(ward):
 def test_the_sentences_of_a_rhythm_count_what_its_kernel_counts(ward, tmp_path):
     (tmp_path / "a.csv").write_text(ward.april.read_text().replace("AL", ""))
     grid, column = month(ward, tmp_path / "a.csv")
-    theory, roster = ward.model.theory, Roster(ward.model.theory.signature)
+    theory, roster = ward.model.theory, RosterTerms(ward.model.theory.signature)
     for rhythm in theory.levels.rhythms:
         outcomes = Outcomes(rhythm.measure, grid, theory.levels.horizon)
         found = outcomes.in_grid(grid)
@@ -87,7 +88,7 @@ def test_the_sentences_of_a_rhythm_count_what_its_kernel_counts(ward, tmp_path):
         inside = np.roll(begun <= np.arange(30)[:, None], 1, axis=0) | (len(outcomes.parts) != 3)
         inside |= rhythm.measure not in ("stretches", "runs")
         keys = [outcomes.key(outcomes.context[d], found[d, n]) for d, n in np.argwhere(inside)]
-        sentences = list(roster.of_rhythm(rhythm, theory.levels.horizon))
+        sentences = list(sentences_of(rhythm, roster, theory.levels.horizon))
         scope = Scope(with_supplied(theory.signature, grid.instance, sentences))
         for (key, _), sentence in zip(rhythm.shares, sentences, strict=True):
             if str(theory.levels.horizon) not in key:
@@ -99,9 +100,7 @@ def test_the_sentences_of_a_rhythm_count_what_its_kernel_counts(ward, tmp_path):
 def test_a_persons_sentence_has_the_level_that_planning_uses(ward):
     (grid, _), theory = month(ward, ward.april), ward.model.theory
     line, expected = theory.levels.lines[0], Expected(theory.levels, grid)
-    sentence = Roster(theory.signature).pro_rata(
-        line.name, Roster(theory.signature).holds(["E"]), line.duties["E"]
-    )
+    sentence = [*sentences_of(line, RosterTerms(theory.signature), 8)][[*line.duties].index("E")]
     scope = Scope(with_supplied(theory.signature, grid.instance, [sentence]))
     level = scope.enter(sentence.loops, sentence.guard).inner.value(sentence.body.right)
     assert level.item() == pytest.approx(expected.duties[0, grid.labels.index("E")])

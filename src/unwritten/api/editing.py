@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -9,15 +10,20 @@ from typing import Any, TypeAlias
 
 from msgspec.structs import replace
 
-from unwritten.api.editing_levels import LevelEditor
+from unwritten.api import editing_levels
+from unwritten.api.editing_levels import HeadCount, Target
 from unwritten.errors import InputError
 from unwritten.evaluation.wording import counted
+from unwritten.formats.options import ReadOptions
 from unwritten.language import build
-from unwritten.language.nodes import Compare, Fold, Index, Logic, Node
+from unwritten.language.nodes import Compare, Fold, Index, Label, Logic, Node
 from unwritten.language.parser import parse_formula, parse_term
 from unwritten.language.printer import to_text
+from unwritten.language.rosters.reading import is_english, read_english
+from unwritten.language.rosters.saying import canonical
+from unwritten.language.rosters.terms import RosterTerms, time_axis, with_supplied_symbols
 from unwritten.language.signature import Signature
-from unwritten.language.trees import fresh_index, is_fixed
+from unwritten.language.trees import descendants, fresh_index, is_fixed
 from unwritten.theory import Preference, Rule, Theory, Usual
 
 Number: TypeAlias = int | str
@@ -26,8 +32,8 @@ Number: TypeAlias = int | str
 Bound: TypeAlias = float | str | tuple[float | str | None, float | str | None]
 """`5`, a term such as `"most[n]"`, or both ends: `(2, 5)` or `"2..5"`. `None` keeps an end."""
 
-_NUMBER = r"([PUD]?)([0-9]{1,9})"
-_LISTS = {"": "rules", "P": "preferences", "U": "usual", "D": "doubts"}
+_NUMBER = re.compile(r"([PUHD]?)([0-9]{1,9})")
+_LISTS = {"": "rules", "P": "preferences", "U": "usual", "H": "usual", "D": "doubts"}
 
 
 def edit(
@@ -40,20 +46,98 @@ def edit(
     prefer: Mapping[str, float],
 ) -> Theory:
     """All changes at once, so that every number means what it did before any of them."""
-    signature, dropped = theory.signature, list(theory.dropped)
-    lists: dict[str, list[Any]] = {name: list(getattr(theory, name)) for name in _LISTS.values()}
+    drops, confirms = ({n: _level(theory, n) for n in numbers} for numbers in (drop, confirm))
+    bounds = {n: _level(theory, n, value) for n, value in bound.items()}
+    sentences = [n for n, level in drops.items() if not level]
+    new = _edit_sentences(
+        theory,
+        sentences,
+        {n: value for n, value in bound.items() if not bounds[n]},
+        [n for n, level in confirms.items() if not level],
+        weight,
+    )
+    for number in (n for n in sentences if theory.levels and _place(theory, n)[0] == "usual"):
+        # The level would bring back a head count that was only ever usual.
+        drops[number] = editing_levels.target_of(theory, number)
+    for level in filter(None, drops.values()):
+        new = editing_levels.dropped(new, level)
+    for number, target in bounds.items():
+        new = editing_levels.changed(new, target, bound[number]) if target else new
+    for level in filter(None, confirms.values()):
+        added = (Rule(formula, status="added") for formula in editing_levels.as_rules(new, level))
+        new = replace(new, rules=(*new.rules, *added))
+    for text in add:
+        new = with_rule(new, text)
+    terms = (Preference(_finite(w), parse_term(text, new.signature)) for text, w in prefer.items())
+    return _tidied(replace(new, preferences=(*new.preferences, *terms)), theory)
 
-    editor = LevelEditor(theory) if theory.levels else None
-    targets = {
-        n: editor.target(n)
-        for n in (*drop, *bound, *confirm)
-        if editor and not _is_listed(theory, n)
-    }
-    for number in (number for number, target in targets.items() if not target):
-        if editor and not re.fullmatch(_NUMBER, str(number).strip().upper()):
-            raise InputError(
-                f"{number} is no number or name that `show` prints.{editor.suggestion(number)}"
-            )
+
+def with_rule(theory: Theory, text: str) -> Theory:
+    """The theory with a rule in the rule language or in English. "Usually ..." may be broken."""
+    if not is_english(text, theory.signature):
+        formula, usually = parse_formula(text, theory.signature), False
+    else:
+        if theory.kind == "schedule" and time_axis(theory.signature) is not None:
+            theory = replace(theory, signature=with_supplied_symbols(theory.signature, ()))
+        known = [*theory.stated, *(doubt.formula for doubt in theory.doubts)]
+        formula, usually = read_english(text, theory.signature, known)
+        _refuse_misspelt(formula, theory.signature)
+    if theory.levels and (stated := RosterTerms(theory.signature).head_count_in(formula)):
+        theory = editing_levels.with_head_count(theory, HeadCount(*stated[:2]), stated[2])
+    earlier: list[Rule | Usual] = [*theory.rules, *theory.usual, *theory.doubts]
+    same = [one for one in earlier if canonical(one.formula) == canonical(formula)]
+    formula, evidence = (same[0].formula, same[0].evidence) if same else (formula, None)
+    if not usually:
+        return replace(theory, rules=(*theory.rules, Rule(formula, evidence, "added")))
+    rules = tuple(rule for rule in theory.rules if rule.formula != formula)
+    usual = (one for one in theory.usual if one.formula != formula)
+    return replace(theory, rules=rules, usual=(*usual, Usual(formula, evidence, "added")))
+
+
+def with_columns(theory: Theory, options: ReadOptions) -> Theory:
+    return theory
+
+
+def _refuse_misspelt(formula: Node, signature: Signature) -> None:
+    """A name that the model does not know may be a newcomer's, unless it is like a known one."""
+    symbol = signature.having("name")
+    labels = (
+        n.text
+        for n in descendants(formula)
+        if isinstance(n, Label) and symbol and n.owner == symbol.name
+    )
+    known = symbol.labels or () if symbol else ()
+    for name in (name for name in labels if name not in known):
+        for close in difflib.get_close_matches(name, known, 1, 0.75):
+            raise InputError(f"The model knows nobody called {name}. Did you mean {close}?")
+
+
+def _level(theory: Theory, number: Number, bound: Bound | None = None) -> Target | None:
+    """The usual level that is meant. A sentence comes first, but for a new exact head count."""
+    found = _NUMBER.fullmatch(str(number).strip().upper())
+    listed = found and 0 < int(found[2]) <= len(getattr(theory, _LISTS[found[1]]))
+    if not theory.levels or (listed and not str(bound).strip().isdecimal()):
+        return None
+    target = editing_levels.target_of(theory, number)
+    if target is None and not found:
+        names = [line.name for line in theory.levels.lines]
+        close = difflib.get_close_matches(str(number).partition(":")[0], names, n=1)
+        hint = f" Did you mean {close[0]}?" if close else ""
+        if theory.signature.variables[0].noun:
+            hint = f" Levels go by role, as in {names[0]}:NAME."
+        raise InputError(f"{number} is no number or name that `show` prints.{hint}")
+    return None if listed and target and not isinstance(target.what, HeadCount) else target
+
+
+def _edit_sentences(
+    theory: Theory,
+    drop: Iterable[Number],
+    bound: Mapping[Number, Bound],
+    confirm: Iterable[Number],
+    weight: Mapping[Number, float],
+) -> Theory:
+    dropped = list(theory.dropped)
+    lists: dict[str, list[Any]] = {name: list(getattr(theory, name)) for name in _LISTS.values()}
 
     def take(number: Number, *allowed: str) -> tuple[str, int, Any]:
         name, k = _place(theory, number, allowed)
@@ -68,27 +152,18 @@ def edit(
         else:
             lists["rules"].append(rule)
 
-    for number in dict.fromkeys(drop):
-        if editor and (target := targets.get(number)):
-            editor.drop(target)
-            continue
-        item = take(number, *_LISTS.values())[2]
-        dropped.append(item.formula if not isinstance(item, Preference) else item.term)
+    for number in drop:
+        item = take(number)[2]
+        dropped.append(item.term if isinstance(item, Preference) else item.formula)
     for number, value in bound.items():
-        if editor and (target := targets.get(number)):
-            editor.change(target, value)
-            continue
         name, k, rule = take(number, "rules", "usual", "doubts")
         dropped.append(rule.formula)
-        formula = _rebounded(rule.formula, value, signature, number)
+        formula = _rebounded(rule.formula, value, theory.signature, number)
         if name == "usual":
             lists[name][k] = Usual(formula, status="added", weight=rule.weight)
         else:
             settle(name, k, Rule(formula, status="added"))
-    for number in dict.fromkeys(confirm):
-        if editor and (target := targets.get(number)):
-            lists["rules"] += [Rule(formula, status="added") for formula in editor.rules(target)]
-            continue
+    for number in confirm:
         name, k, rule = take(number, "rules", "usual", "doubts")
         settle(
             name,
@@ -98,47 +173,40 @@ def edit(
     for number, amount in weight.items():
         name, k, preference = take(number, "preferences")
         lists[name][k] = replace(preference, weight=_finite(amount))
-    lists["rules"] += [Rule(parse_formula(text, signature), status="added") for text in add]
-    lists["preferences"] += [
-        Preference(_finite(amount), parse_term(text, signature)) for text, amount in prefer.items()
-    ]
-    rules = {rule.formula: rule for rule in lists["rules"] if rule}
-    stated = (one.formula for one in (*rules.values(), *lists["usual"]) if one)
-    if editor:
-        for formula in (formula for formula in stated if formula not in theory.stated):
-            editor.follow(formula)
-    preferences = tuple(filter(None, lists["preferences"]))
+    kept = {name: tuple(filter(None, items)) for name, items in lists.items()}
+    return replace(theory, **kept, dropped=tuple(dropped))
+
+
+def _tidied(theory: Theory, before: Theory) -> Theory:
+    """Each rule once, and nowhere else."""
+    rules = {rule.formula: rule for rule in theory.rules}
     # An accuracy that was measured on another model says nothing of this one.
     training = {k: v for k, v in theory.training.items() if k != "held_out_accuracy"}
+    usual = {one.formula: one for one in theory.usual if one.formula not in rules}
     return replace(
         theory,
         rules=tuple(rules.values()),
-        preferences=preferences,
-        threshold=theory.threshold if preferences or not theory.preferences else None,
-        usual=tuple(r for r in lists["usual"] if r and r.formula not in rules),
-        doubts=tuple(r for r in lists["doubts"] if r and r.formula not in rules),
-        dropped=tuple(formula for formula in dict.fromkeys(dropped) if formula not in rules),
+        threshold=theory.threshold if theory.preferences or not before.preferences else None,
+        usual=tuple(usual.values()),
+        doubts=tuple(doubt for doubt in theory.doubts if doubt.formula not in rules),
+        dropped=tuple(
+            f for f in dict.fromkeys(theory.dropped) if f not in rules and f not in usual
+        ),
         training=training,
-        levels=editor.result() if editor else theory.levels,
     )
 
 
-def _is_listed(theory: Theory, number: Number) -> bool:
-    """Whether it numbers a sentence. That comes first, should somebody be called `P1` or `7`."""
-    found = re.fullmatch(_NUMBER, str(number).strip().upper())
-    return found is not None and 0 < int(found[2]) <= len(getattr(theory, _LISTS[found[1]]))
-
-
-def _place(theory: Theory, number: Number, allowed: tuple[str, ...]) -> tuple[str, int]:
-    found = re.fullmatch(_NUMBER, str(number).strip().upper())
-    if not found or _LISTS[found[1]] not in allowed:
+def _place(theory: Theory, number: Number, allowed: tuple[str, ...] = ()) -> tuple[str, int]:
+    found = _NUMBER.fullmatch(str(number).strip().upper())
+    if not found or _LISTS[found[1]] not in (allowed or _LISTS.values()):
         example = "P1" if allowed == ("preferences",) else "3"
         raise InputError(f"Expected a number that `show` prints, such as {example}, not {number}.")
     name, k = _LISTS[found[1]], int(found[2]) - 1
     count = len(getattr(theory, name))
+    if name == "usual" and not 0 <= k < count:
+        raise InputError(f"There is no usual level {number}. `show --all` lists them.")
     if not 0 <= k < count:
-        noun = "usual level" if name == "usual" else name.removesuffix("s")
-        count += len(theory.levels.covers + theory.levels.rhythms) * (name == "usual")
+        noun = name.removesuffix("s")
         raise InputError(f"There is no {noun} {number}. The model has {counted(count, noun)}.")
     return name, k
 

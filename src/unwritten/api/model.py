@@ -29,6 +29,7 @@ from unwritten.errors import InputError
 from unwritten.formats import sources as readers
 from unwritten.formats.files import FilePath, write_whole
 from unwritten.formats.model_file import read_model_file, require_model_path, to_model_file
+from unwritten.language.rosters.terms import RosterTerms, time_axis, with_supplied_symbols
 from unwritten.theory import Theory
 
 if TYPE_CHECKING:
@@ -61,7 +62,11 @@ class Model(Result):
         options = to_read_options(reading)
         first = readers.read(source, options)[0]
         kept = readers.remembered(options, first.reading)
-        return cls(Theory(first.signature, reading=kept, kind=first.kind), inputs=paths_in(source))
+        signature = first.signature
+        if first.kind == "schedule" and time_axis(signature) is not None:
+            names = first.members[RosterTerms(signature).noun]
+            signature = with_supplied_symbols(signature, names)
+        return cls(Theory(signature, reading=kept, kind=first.kind), inputs=paths_in(source))
 
     @cached_property
     def rules(self) -> tuple[Sentence, ...]:
@@ -278,24 +283,36 @@ class Model(Result):
         confirm: Iterable[Number] = (),
         weight: Mapping[Number, float] | None = None,
         prefer: Mapping[str, float] | None = None,
+        data: Sources = None,
     ) -> Model:
         """A model with several changes at once. Numbers are those that this model prints.
 
-        `weight` reweighs preferences, and `prefer` adds terms with their weights.
+        `weight` reweighs preferences, and `prefer` adds terms with their weights. `data` are side
+        tables, whose columns new rules may then use.
         """
-        from unwritten.api.editing import edit
+        from unwritten.api.editing import edit, with_columns
 
         drop, confirm = ([n] if isinstance(n, int | str) else [*n] for n in (drop, confirm))
         add = [add] if isinstance(add, str) else add
         changes = (drop, bound or {}, add, confirm, weight or {}, prefer or {})
-        return Model(edit(self.theory, *changes), inputs=self.inputs)
+        theory = with_columns(self.theory, to_read_options({"data": data})) if data else self.theory
+        return Model(edit(theory, *changes), inputs=self.inputs)
+
+    def changes_from(self, before: Model, past: Sources = None, **reading: Unpack[Reading]) -> str:
+        """What an edit has dropped and added, and how often the past kept each new rule."""
+        from unwritten.api.changes import changes_in_words
+
+        instances = (
+            [] if past is None else readers.read(past, to_read_options(reading), self.theory)
+        )
+        return changes_in_words(before.theory, self.theory, instances)
 
     def drop(self, *numbers: Number) -> Model:
         """The model without these rules. Learning with `keep` leaves them out."""
         return self.edit(drop=numbers)
 
     def add(self, *rules: str) -> Model:
-        """The model with more rules, written in the rule language."""
+        """The model with more rules, in the rule language or in English."""
         return self.edit(add=rules)
 
     def confirm(self, *numbers: Number) -> Model:

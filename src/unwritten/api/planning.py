@@ -110,10 +110,8 @@ def predecessors(
         general = {k: v for k, v in reading.items() if k not in ("sheet", "start", "data")}
         try:
             others = readers.read(source, to_read_options(general), theory)
-        except InputError as error:
-            raise InputError(
-                f"{error} That sheet may hold the period before. To leave it aside, add --alone."
-            ) from None
+        except InputError:
+            return {}  # The user chose a sheet, and the others need not be in order.
     found = {
         sheet: [other for other in others if other.dates and follows(sheet, other)]
         for sheet in sheets

@@ -43,9 +43,9 @@ class Sentence(Result):
 
     @cached_property
     def english(self) -> str:
-        from unwritten.language.english import to_english
+        from unwritten.language.rosters.saying import in_english
 
-        return to_english(self.formula, self.signature)
+        return in_english(self.formula, self.signature)
 
     def __str__(self) -> str:
         weight = "" if self.weight is None else f"{self.weight:+.6g}  "

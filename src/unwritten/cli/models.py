@@ -10,7 +10,7 @@ import click
 
 from unwritten.cli import console, options
 
-_NUMBERS = re.compile(r"(?i)(\s*[PUD]?\d+\s*,?)+")
+_NUMBERS = re.compile(r"(?i)(\s*[PUHD]?\d+\s*,?)+")
 """A list of numbers. A name may have a comma of its own."""
 
 
@@ -57,7 +57,7 @@ def _pairs(convert: Callable[[str], Any]) -> Callable[..., dict[str, Any]]:
     help="Change a bound: 3=5, 3=2..5, 3=..5 or '3=most[n]'; or a usual level: U4=3, "
     "U4:Sat=2, Ash=12 or Ash:N=4. Repeatable.",
 )
-@options.many("--add", "RULE", "Add a rule, written in the rule language.")
+@options.many("--add", "RULE", "Add a rule, in English or in the rule language.")
 @options.many(
     "--confirm", "N", "Settle a rule, or make one of a usual level (U1, Ash) or a near miss (D1)."
 )
@@ -75,8 +75,17 @@ def _pairs(convert: Callable[[str], Any]) -> Callable[..., dict[str, Any]]:
     multiple=True,
     help="Add a preference. Repeatable.",
 )
+@options.many("--past", "FILE", "Count how often these examples kept each new rule.")
+@options.many("--data", "FILE", "A side table that the examples or a new rule need.")
 @options.as_json
-def edit(model_file: str, output: str, as_json: bool, **typed: Any) -> None:
+def edit(
+    model_file: str,
+    output: str,
+    past: tuple[str, ...],
+    data: tuple[str, ...],
+    as_json: bool,
+    **typed: Any,
+) -> None:
     """Drop, change, add or confirm rules.
 
     Numbers are those that `show` prints for MODEL. `learn --keep MODEL2` respects the changes
@@ -86,7 +95,7 @@ def edit(model_file: str, output: str, as_json: bool, **typed: Any) -> None:
 
     if not any(typed.values()):
         raise click.UsageError("Say what to change, such as --drop 3.")
-    options.require_outputs([output], [model_file])
+    options.require_outputs([output], [model_file, *past, *data])
     typed["drop"], typed["confirm"] = (
         [
             number
@@ -95,9 +104,12 @@ def edit(model_file: str, output: str, as_json: bool, **typed: Any) -> None:
         ]
         for name in ("drop", "confirm")
     )
-    model = load(model_file).edit(**typed | {"prefer": dict(typed["prefer"])})
+    before = load(model_file)
+    model = before.edit(**typed | {"prefer": dict(typed["prefer"])}, data=data)
+    changes = model.changes_from(before, past or None, data=data)
     model.save(output)
     console.report(model, as_json)
+    console.note(f"\n{changes}")
 
 
 @click.command(cls=options.Command)

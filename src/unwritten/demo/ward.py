@@ -15,7 +15,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from unwritten.demo.planner import LEAVE, Nurse, Team, plan
-from unwritten.evaluation.usual.grid import WEEKDAYS
+from unwritten.language.rosters.terms import WEEKDAYS
 
 STAFF = (
     Nurse("Alder", 21, 6),

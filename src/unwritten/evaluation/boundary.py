@@ -17,6 +17,7 @@ from unwritten.errors import InputError, RuleError
 from unwritten.evaluation.places import claims, reads
 from unwritten.evaluation.program import evaluate
 from unwritten.evaluation.scope import Scope
+from unwritten.evaluation.supplied import with_supplied
 from unwritten.language.build import ONE, over_values
 from unwritten.language.nodes import Arithmetic, Fold, Logic, Loop, Member, Node, Size
 from unwritten.language.runs import spell_out_runs
@@ -127,6 +128,7 @@ def follows(instance: Instance, before: Instance) -> bool:
 
 def boundary_of(instance: Instance, before: Instance, formulas: Sequence[Node]) -> Boundary:
     """Without an axis of time, periods join along the one where most places cross."""
+    before = with_supplied(instance.signature, before, formulas)
     if not any(before.examples()):
         raise InputError(f"{before.source} holds no example to carry on from.")
     every = [axis for variable in instance.variables for axis in reversed(_axes(variable))]

@@ -10,6 +10,7 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.data.instance import Instance, Parameter
 from unwritten.language.nodes import Node
+from unwritten.language.rosters.terms import time_axis
 from unwritten.language.signature import Signature, Symbol
 from unwritten.language.trees import symbols_in
 
@@ -26,11 +27,22 @@ def with_supplied(signature: Signature, instance: Instance, sentences: Iterable[
     return replace(instance, parameters={**instance.parameters, **parameters})
 
 
+def weekdays_of(instance: Instance, days: int) -> Array:
+    """From 0 for Monday, or 7 throughout if they are unknown."""
+    for parameter in instance.parameters.values():
+        if parameter.role == "calendar" and parameter.labels:
+            return parameter.values
+    return np.full(days, 7)
+
+
 def day_numbers(instance: Instance, days: int) -> Array:
-    """Days by a count that runs on from period to period. Without dates it starts at 0."""
+    """Days by a count that runs on from period to period, in which Mondays are multiples of 7.
+
+    Without dates it starts in the first week.
+    """
     if not instance.dates:
-        return np.arange(days)
-    numbers = np.array([date.toordinal() for date in instance.dates])
+        return np.asarray(np.arange(days) + weekdays_of(instance, days)[0] % 7)
+    numbers = np.array([date.toordinal() - 1 for date in instance.dates])
     weekly = days > 1 and np.diff(numbers).min() >= 7
     return numbers // 7 if weekly else numbers
 
@@ -41,9 +53,8 @@ def away(instance: Instance, absent: Array) -> Array:
     Many teams enter leave on working days only, and the weekend between is no less a holiday.
     """
     variable = instance.variables[0]
-    if len(variable.shape) != 2 or variable.noun:
+    if (time := time_axis(instance.signature)) is None or variable.noun:
         return absent
-    time = int(instance.signature.is_time(variable.axes[1]))
     marks = np.moveaxis(absent.reshape(variable.shape), time, 0)
     found, twice = marks.copy(), marks[:-1] & marks[1:]
     for gap in range(1, _LONGEST_GAP + 1):

@@ -97,7 +97,8 @@ def headline(theory: Theory) -> str:
     parts = [counted(len(theory.rules), "rule")] if theory.rules else []
     parts += [counted(len(theory.preferences), "preference")] if theory.preferences else []
     words = " and ".join(parts) or "No rules"
-    words += ", and what is usual," * bool(theory.levels)
+    if theory.levels:
+        words = f"{words}, and what is usual," if parts else "What is usual,"
     examples, instances = (theory.training.get(key) for key in ("examples", "instances"))
     if isinstance(examples, int):
         words += f" from {counted(examples, 'period' if theory.levels else 'example')}"

@@ -10,7 +10,7 @@ from textwrap import wrap
 
 from unwritten.errors import InputError
 from unwritten.evaluation.wording import figure
-from unwritten.language.english import to_english
+from unwritten.language.rosters.saying import in_english
 from unwritten.theory import Theory
 
 WIDTH = 100
@@ -42,13 +42,13 @@ def comment(mark: str, words: str) -> str:
 
 def rule_headings(theory: Theory) -> list[str]:
     return [
-        f"{k}. {to_english(r.formula, theory.signature)}" for k, r in enumerate(theory.rules, 1)
+        f"{k}. {in_english(r.formula, theory.signature)}" for k, r in enumerate(theory.rules, 1)
     ]
 
 
 def preference_headings(theory: Theory) -> list[str]:
     return [
-        f"P{k} (weight {figure(p.weight)}). {to_english(p.term, theory.signature)}"
+        f"P{k} (weight {figure(p.weight)}). {in_english(p.term, theory.signature)}"
         for k, p in enumerate(theory.preferences, 1)
     ]
 
@@ -60,7 +60,7 @@ def usual_left_out(theory: Theory, mark: str) -> list[str]:
         "`unwritten edit --confirm U1` makes U1 a rule."
     )
     listed = [
-        comment(mark, f"U{k}. {to_english(usual.formula, theory.signature)}")
+        comment(mark, f"U{k}. {in_english(usual.formula, theory.signature)}")
         for k, usual in enumerate(theory.usual, 1)
     ]
     return [comment(mark, opening), *listed] if listed or theory.levels else []

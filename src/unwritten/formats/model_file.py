@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, Literal, TypeAlias
@@ -20,6 +21,7 @@ from unwritten.language.axes import Axis
 from unwritten.language.nodes import Node
 from unwritten.language.parser import parse_formula, parse_term
 from unwritten.language.printer import to_text
+from unwritten.language.rosters.terms import DAY_KINDS, time_axis
 from unwritten.language.signature import Signature, Symbol
 from unwritten.theory import CellName, Evidence, Levels, Preference, Rule, Theory, Usual
 
@@ -170,8 +172,30 @@ def _theory(file: _File, source: str) -> Theory:
         file.training,
         file.kind,
         file.unexplained,
-        file.levels,
+        _levels(file.levels, signature, source),
     )
+
+
+def _levels(levels: Levels, signature: Signature, source: str) -> Levels:
+    if levels and time_axis(signature) is None:
+        raise InputError(f'{source}: only the model of a roster has "levels".')
+    symbol = signature.variables[0]
+    codes = [*(code for cover in levels.covers for code in cover.codes or ("",))]
+    codes += (code for line in levels.lines for code in (*line.duties, *line.turns))
+    for code in (code for code in codes if code not in (symbol.labels or ())):
+        raise InputError(f'{source}, levels: "{code}" is no value of {symbol.name}.')
+    days = [day for cover in levels.covers for day in (*cover.means, *cover.seen)]
+    for day in {*days, *(day for line in levels.lines for day in line.weekdays)} - {*DAY_KINDS}:
+        raise InputError(f'{source}, levels: "{day}" is none of {", ".join(DAY_KINDS)}.')
+    for rhythm in levels.rhythms:
+        length = {"codes": 2, "successions": 3}.get(rhythm.measure, 4)
+        for key, _ in rhythm.shares:
+            counted = rhythm.measure in ("stretches", "runs")
+            if len(key) != length or (counted and not re.fullmatch("[0-9]{1,2}", key[2])):
+                raise InputError(
+                    f"{source}, levels: {list(key)} is no outcome of {rhythm.measure}."
+                )
+    return levels
 
 
 def _usual(rule: Rule, entry: _Usual | str) -> Usual:

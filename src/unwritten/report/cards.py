@@ -18,9 +18,9 @@ from unwritten.evaluation.wording import (
     evidence_in_words,
     scoring,
 )
-from unwritten.language.english import to_english
 from unwritten.language.nodes import Node
 from unwritten.language.printer import to_text
+from unwritten.language.rosters.saying import in_english
 from unwritten.language.trees import is_formula
 from unwritten.report import measures
 from unwritten.report.markup import Html, joined, tag
@@ -63,7 +63,7 @@ def decks(theory: Theory, batches: Sequence[Verdicts]) -> Iterator[Deck]:
     """Where there are too many rules to show, the broken ones are kept."""
 
     def card(key: str, rule: Rule | Usual, broken: int = 0) -> Card:
-        english = to_english(rule.formula, theory.signature)
+        english = in_english(rule.formula, theory.signature)
         return Card(key, rule.formula, english, rule.evidence, rule.status, None, broken)
 
     broken = sum((batch.broken.sum(axis=1) for batch in batches), np.zeros(len(theory.rules), int))
@@ -71,7 +71,7 @@ def decks(theory: Theory, batches: Sequence[Verdicts]) -> Iterator[Deck]:
     rules = [card(str(k + 1), theory.rules[k], int(broken[k])) for k in kept]
     yield Deck("Rules", rules, len(theory.rules) - len(rules))
     preferences = [
-        Card(f"P{k}", p.term, to_english(p.term, theory.signature), p.evidence, weight=p.weight)
+        Card(f"P{k}", p.term, in_english(p.term, theory.signature), p.evidence, weight=p.weight)
         for k, p in enumerate(theory.preferences[:_MOST_CARDS], 1)
     ]
     yield Deck(scoring(theory), preferences, len(theory.preferences) - len(preferences))

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import difflib
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
 from unwritten.data.arrays import Array
-from unwritten.evaluation.usual.sentences import Roster, alike
+from unwritten.evaluation.usual.expected import Expected
+from unwritten.evaluation.usual.sentences import alike
 from unwritten.language.build import minus
 from unwritten.language.nodes import Abs, Fold
+from unwritten.language.rosters.terms import RosterTerms
 from unwritten.solving.annealing.planner import Planner
 from unwritten.solving.clock import OutOfTimeError, share_of
 from unwritten.solving.completion import Completion
@@ -38,7 +42,12 @@ class RosterSession(Session):
         options, (draft, *others) = self.options, drafts_of(self.instance, self.options.fresh)
         if others or draft.strays or not draft.open.any():
             return super().solve()
+        if options.solver:
+            from unwritten.solving.sat.others import require_solver
+
+            require_solver(options.solver)
         self._draft, planner = draft, self._planner(draft)
+        self.notes += _misspelt(planner.annealer.expected)
         column = planner.plan(share_of(options.deadline, _SHARE_FOR_ANNEALING / options.n))
         if not self._is_valid(column):
             try:
@@ -121,7 +130,7 @@ class RosterSession(Session):
 
     def _covers(self) -> tuple[Preference, ...]:
         """Cover is priced whole, since two changes that keep it would each upset it alone."""
-        roster = Roster(self.theory.signature)
+        roster = RosterTerms(self.theory.signature)
         dated = any(p.role == "calendar" for p in self.instance.parameters.values())
         return tuple(
             Preference(
@@ -145,3 +154,17 @@ class RosterSession(Session):
         planner = self._planner(Draft(np.array(column, self.instance.dtype), draft.open))
         finished: Column = self._polished(planner, column, self.options.deadline).tolist()
         return finished
+
+
+def _misspelt(expected: Expected) -> Iterator[str]:
+    """A newcomer whose name is much like a known one is planned as somebody else."""
+    grid, lines = expected.grid, expected.levels.lines
+    new = [name for name, own in zip(grid.lines, expected.own, strict=True) if not own]
+    known = {line.name for line in lines} - {*grid.lines}
+    if grid.variable.noun:
+        new, known = sorted(expected.strangers), {name for line in lines for name in line.duties}
+    for name in new:
+        for other in difflib.get_close_matches(name, known, 1, 0.75):
+            if [*filter(str.isdigit, name)] == [*filter(str.isdigit, other)]:
+                hint = f'If it is {other}, add --same "{name}={other}".'
+                yield f"{name} is planned as a newcomer. {hint}"

@@ -25,7 +25,7 @@ from unwritten.theory import Usual
 _EFFORT_FOR_ALL, _EFFORT_FOR_SOME = 3.0, 1.0
 _PATIENCE = Patience(effort=1.0, trifle=0.02, proving=0.1)
 _MOST_FAILURES = 3
-"""After that many searches that came to nothing, only usual that already hold are kept."""
+"""After that many searches that came to nothing, only those that already hold are kept."""
 _SHARE_OF_TIME = 0.3
 
 

@@ -62,7 +62,10 @@ def _is_linear(theory: Theory, instance: Instance) -> bool:
 
 
 def _session(theory: Theory, instance: Instance, options: SolveOptions) -> Session:
-    """An objective comes before what is usual, and a named solver is the one to use."""
-    plain = not (options.minimize or options.maximize or options.solver)
-    usual = plain and theory.levels and is_roster(instance)
-    return (RosterSession if usual else Session)(theory, instance, options)
+    if not (theory.levels and is_roster(instance)):
+        return Session(theory, instance, options)
+    if options.minimize or options.maximize:
+        session = Session(theory, instance, options)
+        session.notes.append("An objective comes first, so the usual levels were left aside.")
+        return session
+    return RosterSession(theory, instance, options)

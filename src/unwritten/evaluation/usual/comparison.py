@@ -79,4 +79,7 @@ def _of_names(expected: Expected) -> Iterator[tuple[str, tuple[Array, Array]]]:
     grid = expected.grid
     for heading, days in (("duties", slice(None)), ("weekend days", grid.weekend)):
         found = np.bincount(grid.codes[days].ravel(), minlength=grid.void + 1)[:-1]
-        yield heading, (found, expected.present[days].sum(axis=0) @ expected.shares)
+        held = expected.shares * grid.works[:-1]
+        held /= np.maximum(held.sum(axis=1, keepdims=True), 1e-9)
+        filled = np.nan_to_num(expected.working, nan=1) * expected.present
+        yield heading, (found, filled[days].sum(axis=0) @ held)

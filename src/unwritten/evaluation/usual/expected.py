@@ -9,11 +9,15 @@ import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.evaluation.supplied import day_numbers
-from unwritten.evaluation.usual.grid import DAY_KINDS, WEEKDAYS, Grid
+from unwritten.evaluation.usual.grid import Grid
+from unwritten.language.rosters.terms import DAY_KINDS, WEEKDAYS
 from unwritten.theory import Cover, Levels, Line, Theory
 
 NEVER = 2.0**-9
 """The level of a count that the past never showed. One such event is then 7.6 bits of surprise."""
+
+_RECENT = 28
+"""The days of the period before that show where somebody is in their cycle."""
 
 
 def deviance(count: Array | float, level: Array | float) -> Array:
@@ -104,17 +108,30 @@ class Expected:
     @cached_property
     def turns(self) -> Array:
         """By (day, line), the code whose turn it is, or `void`."""
-        grid = self.grid
+        grid, turns = self.grid, np.full_like(self.grid.codes, self.grid.void)
         places = {c: k for k, c in enumerate(grid.labels) if c not in grid.variable.inputs}
-        days, turns = (
-            day_numbers(grid.instance, len(grid.days)),
-            np.full_like(grid.codes, grid.void),
-        )
+        days = day_numbers(grid.instance, len(grid.days))
         for k, line in enumerate(self.own):
             if line and line.cycle:
+                pattern = np.full(line.cycle, grid.void)
                 for code, own in line.turns.items():
-                    turns[np.isin(days % line.cycle, own), k] = places.get(code, grid.void)
+                    pattern[np.mod(own, line.cycle).astype(int)] = places.get(code, grid.void)
+                if (shift := self._phase(pattern, grid.earlier[:, k], days[0])) is not None:
+                    turns[:, k] = pattern[(days + shift) % line.cycle]
         return turns
+
+    def _phase(self, pattern: Array, earlier: Array, first: int) -> int | None:
+        """How far a line has moved in its cycle, going by the period before. Mostly it has not."""
+        length, recent = len(pattern), earlier[-_RECENT:]
+        weekly = not length % 7 and self.grid.kinds[0] < 7
+        anchored = self.levels.dated == bool(self.grid.instance.dates) or (weekly and length == 7)
+        shifts, known = np.arange(0, length, 7 if weekly else 1), recent != self.grid.void
+        if known.sum() < 7:
+            return 0 if anchored else None
+        days = first - len(recent) + np.arange(len(recent))
+        hits = ((pattern[(days + shifts[:, None]) % length] == recent) & known).sum(axis=1)
+        moved = known.sum() - hits.max() < (known.sum() - hits[0]) / 2 - 1
+        return int(shifts[hits.argmax()]) if moved or not anchored else 0
 
 
 def history_of(theory: Theory) -> int:

@@ -12,18 +12,13 @@ from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Variable
 from unwritten.evaluation.boundary import follows
-from unwritten.evaluation.supplied import away
-
-WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-DAY_KINDS = (*WEEKDAYS, "any")
-"""A day whose weekday is unknown is of the last kind."""
+from unwritten.evaluation.supplied import away, weekdays_of
+from unwritten.language.rosters.terms import time_axis
 
 
 def is_roster(instance: Instance) -> bool:
     """Whether it is a schedule of codes or names, as a league is not."""
-    variable, *others = instance.variables
-    times = [noun for noun in variable.axes if instance.signature.is_time(noun)]
-    return bool(not others and variable.labels and len(variable.shape) == 2 and len(times) == 1)
+    return time_axis(instance.signature) is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +95,7 @@ class Grid:
     @cached_property
     def kinds(self) -> Array:
         """Each day's place in `DAY_KINDS`."""
-        for parameter in self.instance.parameters.values():
-            if parameter.labels == WEEKDAYS and parameter.shape == (len(self.days),):
-                return parameter.values
-        return np.full(len(self.days), len(WEEKDAYS))
+        return weekdays_of(self.instance, len(self.days))
 
     @property
     def weekend(self) -> Array:
@@ -127,7 +119,7 @@ class Grid:
 
 
 def _time_axis(instance: Instance) -> int:
-    return int(instance.signature.is_time(instance.variables[0].axes[1]))
+    return time_axis(instance.signature) or 0
 
 
 def _cells(instance: Instance) -> Array:

@@ -9,16 +9,15 @@ from statistics import median
 from typing import NamedTuple
 
 from unwritten.evaluation.usual.expected import history_of
-from unwritten.evaluation.usual.grid import WEEKDAYS
-from unwritten.evaluation.usual.sentences import Roster, alike
-from unwritten.evaluation.usual.words import codes_in_words, days_in_words, range_in_words, roughly
+from unwritten.evaluation.usual.sentences import alike, sentences_of
+from unwritten.evaluation.usual.words import codes_in_words, range_in_words, roughly
 from unwritten.evaluation.wording import counted, listed_briefly
 from unwritten.language.english.words import listed, plural
 from unwritten.language.nodes import Node
+from unwritten.language.rosters.forms import FOUR_WEEKS as DAYS
+from unwritten.language.rosters.saying import days_in_words
+from unwritten.language.rosters.terms import WEEKDAYS, RosterTerms
 from unwritten.theory import Cover, Line, Rhythm, Theory
-
-DAYS = 28
-"""A person's levels are said for so many days on which they are available."""
 
 _RARE = 0.25
 """A code that fewer than this hold on any kind of day gets no line of its own."""
@@ -50,11 +49,11 @@ class Page:
     TEAM = "Usual for the team:"
 
     def __init__(self, theory: Theory) -> None:
-        self.theory, self.levels, self.roster = theory, theory.levels, Roster(theory.signature)
-        self.symbol, self._medians = self.roster.symbol, dict[str, float]()
+        self.theory, self.levels, self.terms = theory, theory.levels, RosterTerms(theory.signature)
+        self.symbol, self._medians = self.terms.symbol, dict[str, float]()
         self._history = history_of(theory)
         self.lines = [line for line in self.levels.lines if line.duties]
-        duties = [c for c in self.symbol.labels or () if c not in self.roster.idle]
+        duties = [c for c in self.symbol.labels or () if c not in self.terms.idle]
         self.shares = Counter(
             {c: sum(line.duties.get(c, 0) for line in self.lines) for c in duties}
         )
@@ -66,20 +65,30 @@ class Page:
 
     def team(self) -> Iterator[Entry]:
         """Numbered on from the usual sentences."""
-        levels: list[Cover | Rhythm] = [*self.levels.covers, *self.levels.rhythms]
-        for number, level in enumerate(levels, len(self.theory.usual) + 1):
-            if isinstance(level, Cover) and level.means:
-                telling = level in self._telling_covers or (
-                    level.edited and bool(self._unsaid(level))
-                )
-                yield Entry(f"U{number}", self._cover(level), level, telling)
-            elif isinstance(level, Rhythm) and level.shares:
-                english, telling = self._rhythm(level)
-                yield Entry(f"U{number}", english, level, telling)
+        entries = [
+            Entry(
+                "",
+                self._cover(cover),
+                cover,
+                cover in self._telling_covers or (cover.edited and bool(self._unsaid(cover))),
+            )
+            for cover in self.levels.covers
+            if cover.means
+        ]
+        for rhythm in (rhythm for rhythm in self.levels.rhythms if rhythm.shares):
+            english, telling = self._rhythm(rhythm)
+            entries.append(Entry("", english, rhythm, telling))
+        entries.sort(key=lambda entry: not entry.telling)
+        first = len(self.theory.usual) + 1
+        return (entry._replace(number=f"U{k}") for k, entry in enumerate(entries, first))
 
     def remarks(self) -> list[str]:
         """What is usual for the team, and follows from other levels."""
-        return [words for words in (self._rare(), self._rotation(), self._typical()) if words]
+        return [
+            words
+            for words in (self._own_codes(), self._rare(), self._rotation(), self._typical())
+            if words
+        ]
 
     @property
     def people_heading(self) -> str:
@@ -88,11 +97,18 @@ class Page:
         )
 
     def sentences(self, entry: Entry) -> Iterator[Node]:
-        if isinstance(entry.level, Rhythm):
-            return self.roster.of_rhythm(entry.level, self.levels.horizon)
-        if isinstance(entry.level, Cover):
-            return self.roster.of_cover(entry.level)
-        return self.roster.of_line(entry.level)
+        return sentences_of(entry.level, self.terms, self.levels.horizon)
+
+    def _own_codes(self) -> str | None:
+        """Common codes that only a few people work."""
+        parts = []
+        for code in () if self.symbol.noun else self.shares:
+            holders = [line.name for line in self.lines if line.duties.get(code)]
+            if 0 < len(holders) <= min(3, len(self.lines) / 3) and self.shares[code] >= _RARE:
+                parts.append(
+                    f"only {listed(holders)} {'works' if len(holders) == 1 else 'work'} {code}"
+                )
+        return f"So far, {'; '.join(parts[:4])}." if parts else None
 
     def _rare(self) -> str | None:
         single = (cover for cover in self.levels.covers if len(cover.codes) == 1 and cover.means)
@@ -104,19 +120,21 @@ class Page:
 
     def _unsaid(self, cover: Cover) -> dict[str, float]:
         """Its levels on the days that no rule speaks of."""
-        said = {day for codes, days, _ in self._stated if codes == {*cover.codes} for day in days}
+        said = {
+            day for codes, days, _ in self._stated if {*codes} == {*cover.codes} for day in days
+        }
         return {day: mean for day, mean in cover.means.items() if day not in said}
 
     @cached_property
-    def _stated(self) -> list[tuple[frozenset[str], list[str], float]]:
-        return [*filter(None, map(self.roster.head_count_in, self.theory.stated))]
+    def _stated(self) -> list[tuple[tuple[str, ...], list[str], float]]:
+        return [*filter(None, map(self.terms.head_count_in, self.theory.stated))]
 
     @cached_property
     def _telling_covers(self) -> list[Cover]:
         """The busiest, less those that add nothing to the rules."""
         open_ = [c for c in self.levels.covers if max(self._unsaid(c).values(), default=0) >= _RARE]
         single = {cover.codes[0] for cover in open_ if len(cover.codes) == 1}
-        open_ = [cover for cover in open_ if single & {*cover.codes} and not self.symbol.noun]
+        open_ = [cover for cover in open_ if single & {*cover.codes}]
         return sorted(open_, key=lambda cover: -sum(cover.means.values()))[:_MOST_COVERS]
 
     def _cover(self, cover: Cover) -> str:
@@ -132,10 +150,9 @@ class Page:
                 amount = amount if high else "seldom any"
             wider = high and ends and (min(ends), max(ends)) != (low, high)
             seen = f" ({range_in_words(min(ends), max(ends))})" if wider else ""
-            parts.append(f"{amount} {days_in_words(days)}{seen}")
+            parts.append(f"{amount} {days_in_words(days) or f'a {self.terms.unit}'}{seen}")
         what = codes_in_words(cover.codes, self.symbol)
-        what = cover.codes[0] if self.symbol.noun else what[0].upper() + what[1:]
-        return f"{what}: {'; '.join(parts)}."
+        return f"{what[0].upper()}{what[1:]}: {'; '.join(parts)}."
 
     def _rhythm(self, rhythm: Rhythm) -> tuple[str, bool]:
         rows = [(key, share) for key, share in rhythm.shares]
@@ -143,9 +160,8 @@ class Page:
         if rhythm.measure == "stretches" and not self.symbol.noun:
             work, rest = (self._lengths(rows, state) for state in ("work", "rest"))
             said = work and rest and f"Work comes in stretches of {work}, and rest in {rest}."
-        elif rhythm.measure == "runs" and self.symbol.noun:
-            turns = self._lengths(rows, None)
-            said = turns and f"A turn lasts {turns}."
+        elif self.symbol.noun:
+            said = None
         elif rhythm.measure == "runs" and len(self.common) > 1:
             runs = ((code, self._lengths(rows, code)) for code in self.common[:4])
             parts = [f"{code} for {days}" for code, days in runs if days]
@@ -192,7 +208,7 @@ class Page:
         """What most people work."""
         if not self.lines or self.symbol.noun:
             return None
-        noun = self.symbol.axes[1 - self.roster.time] or "line"
+        noun = self.symbol.axes[1 - self.terms.time] or "line"
         totals = [f"about {counted(round(self._median('shift')), 'shift')}"]
         for what in ("night", "weekend day", "hour"):
             totals += [counted(round(self._median(what)), what)] * (self._median(what) >= 0.5)
@@ -215,7 +231,9 @@ class Page:
     def people(self) -> Iterator[Entry]:
         for line in self.lines:
             parts = [*self._holders(line)] if self.symbol.noun else [*self._differences(line)]
-            if line.cycle and line.cycle != self._shared_cycle:
+            if self.symbol.noun:
+                parts += [_cycle(line.cycle)] if line.cycle else []
+            elif line.cycle and line.cycle != self._shared_cycle:
                 parts.append(_cycle(line.cycle))
             elif not line.cycle and self._shared_cycle:
                 parts.append("outside the rotation")
@@ -236,13 +254,23 @@ class Page:
         return next((length for length, n in cycles.items() if 2 * n > len(self.lines) > 1), 0)
 
     def _rotation(self) -> str | None:
-        length = self._shared_cycle
+        length = 0 if self.symbol.noun else self._shared_cycle
         return f"Most keep {_cycle(length)}, each from their own place in it." if length else None
 
     def _holders(self, line: Line) -> Iterator[str]:
-        held = Counter({name: s for name, s in line.duties.items() if name not in self.roster.idle})
-        names = [f"{name} {roughly(DAYS * share)}" for name, share in held.most_common()]
-        yield f"in {DAYS} turns, {listed_briefly(names, 6)}"
+        held = Counter({name: s for name, s in line.duties.items() if name not in self.terms.idle})
+        total = sum(held.values())
+        yield listed_briefly(
+            [f"{name} {share / total:.0%}" for name, share in held.most_common()], 6
+        )
+
+    def nevers(self, line: Line) -> tuple[list[str], list[str]]:
+        """The codes and the weekdays that somebody never works, though the others often do."""
+        codes = [
+            code for code in self.shares if not line.duties.get(code) and self._is_expected(code)
+        ]
+        days = [day for day, share in line.weekdays.items() if not share and self._is_worked(day)]
+        return codes, days
 
     def _differences(self, line: Line) -> Iterator[str]:
         own = Counter({code: line.duties.get(code, 0) for code in self.shares})
@@ -251,8 +279,8 @@ class Page:
             yield "no shifts"
             return
         only = most > 0.85 * load and self.shares[main] < 0.7 * sum(self.shares.values())
-        never = [code for code in self.common if not own[code] and self._is_expected(code)]
-        free = [day for day, share in line.weekdays.items() if not share and self._is_worked(day)]
+        never, free = self.nevers(line)
+        never = [code for code in self.common if code in never]
         silent = {"night"} if only or {*never} & {*self.symbol.nights} else set()
         silent |= {"weekend day"} if {*free} >= {*WEEKDAYS[5:]} else set()
         for what in ("shift", "hour", "night", "weekend day"):
@@ -270,7 +298,8 @@ class Page:
             yield f"never {days_in_words(free)}"
 
     def _is_expected(self, code: str) -> bool:
-        return self.shares[code] / len(self.lines) * self._history >= _NO_ACCIDENT
+        typical = median(line.duties.get(code, 0) for line in self.lines)
+        return typical * self._history >= _NO_ACCIDENT
 
     def _is_worked(self, day: str) -> bool:
         share = sum(line.weekdays.get(day, 0) for line in self.lines) / len(self.lines)

@@ -13,7 +13,8 @@ from typing import TypeAlias, assert_never
 import numpy as np
 
 from unwritten.data.arrays import Array
-from unwritten.evaluation.usual.grid import DAY_KINDS, Grid
+from unwritten.evaluation.usual.grid import Grid
+from unwritten.language.rosters.terms import DAY_KINDS
 from unwritten.theory import Measure, Rhythm
 
 Names: TypeAlias = tuple[str | None, ...]
@@ -44,7 +45,7 @@ class Outcomes:
         self.size = math.prod(map(len, self.parts))
         self.contexts: tuple[str, ...] = ("any",)
         self.context = np.zeros(len(grid.days), int)
-        if measure == "changes":
+        if measure == "changes" or (measure == "codes" and grid.variable.noun):
             self.contexts, self.context = DAY_KINDS, grid.kinds
         elif measure == "codes":
             self.contexts, self.context = ("weekday", "weekend"), grid.weekend.astype(int)

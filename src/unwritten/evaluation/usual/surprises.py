@@ -11,14 +11,15 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.errors import RuleError, TooLargeError
 from unwritten.evaluation.usual.expected import NEVER, Expected, deviance, history_of
-from unwritten.evaluation.usual.grid import DAY_KINDS, Grid, is_roster
+from unwritten.evaluation.usual.grid import Grid, is_roster
 from unwritten.evaluation.usual.rhythms import Outcomes, run_lengths
-from unwritten.evaluation.usual.sentences import Roster
-from unwritten.evaluation.usual.words import codes_in_words, days_in_words, range_in_words
+from unwritten.evaluation.usual.words import codes_in_words, range_in_words
 from unwritten.evaluation.verdicts import Breach, Verdicts
 from unwritten.evaluation.wording import counted, figure, listed_briefly
 from unwritten.language.english.words import plural
-from unwritten.language.nodes import Node
+from unwritten.language.nodes import RUNS, Fold, Node
+from unwritten.language.rosters.saying import days_in_words, in_english
+from unwritten.language.rosters.terms import DAY_KINDS, RosterTerms
 from unwritten.language.trees import descendants
 from unwritten.theory import Cover, Rule, Theory
 
@@ -55,14 +56,21 @@ def surprises(verdicts: Verdicts, column: int) -> list[Surprise]:
     return sorted(found, key=lambda surprise: -surprise.bits)
 
 
-def place_name(grid: Grid, cells: Sequence[int], by_day: bool = False) -> str:
-    """`Ash, Mon 3 Mar to Sat 8 Mar`, or the days alone where several lines are involved."""
+def place_name(grid: Grid, cells: Sequence[int], formula: Node) -> str:
+    """`Ash, Mon 3 Mar to Sat 8 Mar`, or the days alone where the rule is about the whole team."""
     days, lines = np.nonzero(np.isin(grid.cells, cells))
     if not len(days):
         return "the whole period"
-    when = grid.days[days.max()]
-    when = f"{grid.days[days.min()]} to {when}" if np.ptp(days) > 1 else when
-    return when if by_day or len(set(lines)) > 1 else f"{grid.lines[lines[0]]}, {when}"
+    folds = [node for node in descendants(formula) if isinstance(node, Fold)]
+    first, last = days.min(), days.max()
+    if any(fold.aggregate == "shortest_run" for fold in folds):
+        # The cells on either side only show that the run ends.
+        first, last = min(first + (len(days) > 2), last), max(last - 1, first)
+    when = grid.days[last] if last - first < 2 else f"{grid.days[first]} to {grid.days[last]}"
+    of_team = first == last and any(fold.aggregate != "all" for fold in folds)
+    of_team &= not any(fold.aggregate in RUNS for fold in folds)
+    people = list(dict.fromkeys(grid.lines[line] for line in lines))
+    return when if of_team or len(people) > 2 else f"{' and '.join(people)}, {when}"
 
 
 def _breaches(verdicts: Verdicts, formula: Node, column: int) -> list[Breach]:
@@ -77,15 +85,12 @@ def _breaches(verdicts: Verdicts, formula: Node, column: int) -> list[Breach]:
 def _exception(
     theory: Theory, grid: Grid, formula: Node, breaches: list[Breach], bits: float
 ) -> Surprise:
-    from unwritten.language.english import to_english
-
     def place(breach: Breach) -> str:
-        name = place_name(grid, breach.cells, by_day=breach.comparison is not None and one_day)
+        name = place_name(grid, breach.cells, formula)
         return f"{name} has {figure(breach.comparison[0])}" if breach.comparison else name
 
-    one_day = all(np.isin(grid.cells, b.cells).any(axis=1).sum() == 1 for b in breaches[:20])
     places = _first_few([place(breach) for breach in breaches[:5]], len(breaches))
-    english = f"Usually: {to_english(formula, theory.signature)} Not here: {places}."
+    english = f"Usually: {in_english(formula, theory.signature)} Not here: {places}."
     cells = sorted({cell for breach in breaches for cell in breach.cells})
     return Surprise(english, tuple(cells), _STRIKING + bits + np.log2(len(breaches)))
 
@@ -104,7 +109,7 @@ class _Inspection:
         strays: Sequence[int],
     ) -> None:
         self.theory, self.levels, self.grid, self.said = theory, theory.levels, grid, said
-        self.expected, self.roster = Expected(theory.levels, grid), Roster(theory.signature)
+        self.expected, self.terms = Expected(theory.levels, grid), RosterTerms(theory.signature)
         given = grid.instance.given
         self.closed: Array = np.zeros(len(grid.days), bool)
         if given is not None and given.open is not None:
@@ -115,13 +120,28 @@ class _Inspection:
         self.history = history_of(theory)
 
     def all(self) -> Iterator[Surprise]:
+        known = [line for line, own in enumerate(self.expected.own) if own]
         for cover in self.levels.covers:
             yield from self._cover(cover)
-        for line, own in enumerate(self.expected.own):
-            yield from self._new_duties(line) if own else ()
-            yield from self._load(line) if own and not self.grid.variable.noun else ()
+        for line in known:
+            yield from self._new_duties(line)
         yield from self._long_runs()
-        yield from self._new_successions() if not self.grid.variable.noun else ()
+        if self.grid.variable.noun:
+            yield from self._shares_of_duties()
+            return
+        for line in known:
+            yield from self._load(line)
+        yield from self._new_successions()
+
+    def _shares_of_duties(self) -> Iterator[Surprise]:
+        """In a grid of names, whoever has far more or far fewer duties than usual."""
+        grid, levels = self.grid, self.expected.duties.sum(axis=0)
+        for code in np.flatnonzero(grid.works):
+            count, level = int((grid.codes == code).sum()), levels[code]
+            if (bits := deviance(count, level)) >= _STRIKING and level > NEVER:
+                has = f"{grid.labels[code]} has {counted(count, 'duty', 'duties')}"
+                english = f"{has}, where about {level:.0f} would be usual."
+                yield self._surprise(english, grid.codes == code, bits)
 
     def _surprise(self, english: str, marks: Array, bits: Array | float) -> Surprise:
         return Surprise(english, tuple(sorted(self.grid.cells[marks].tolist())), float(bits))
@@ -142,20 +162,15 @@ class _Inspection:
         nobody = (heads + spare == 0) & (low > 0)
         outside = (heads + spare < low) | (heads > high)
         odd = nobody | (outside & (bits >= _STRIKING)) | (bits >= 2 * _STRIKING)
-        term = self.roster.heads(cover.codes)
+        term = self.terms.heads(cover.codes)
         cells = [c for formula, b in self.said if term in descendants(formula) for c in b.cells]
         odd &= ~np.isnan(level) & ~self.closed & ~np.isin(grid.cells, cells).any(axis=1)
-        what, people = codes_in_words(cover.codes, grid.variable.symbol), plural(self._noun)
+        what, people = codes_in_words(cover.codes, grid.variable.symbol), plural(self.terms.noun)
         for days in (np.flatnonzero(odd & nobody), np.flatnonzero(odd & ~nobody)):
             if not len(days):
                 continue
             usual = range_in_words(low[days].min(), high[days].max())
-            if grid.variable.noun:
-                places = listed_briefly([grid.days[d] for d in days], 4)
-                english = (
-                    f"{cover.codes[0]} has {heads[days].max()} {people} on {places}, not {usual}."
-                )
-            elif nobody[days[0]]:
+            if nobody[days[0]]:
                 places = listed_briefly([grid.days[day] for day in days], 4)
                 english = f"Nobody is {what} on {places}. Such days always had {usual}."
             else:
@@ -166,10 +181,6 @@ class _Inspection:
             yield self._surprise(
                 english, marks, max(bits[days].max(), _STRIKING + 4 * nobody[days[0]])
             )
-
-    @property
-    def _noun(self) -> str:
-        return self.grid.variable.axes[1 - self.roster.time] or "line"
 
     def _in_line(self, line: int, days: Array) -> Array:
         marks = np.zeros(self.grid.codes.shape, bool)

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from unwritten.data.arrays import Array
-from unwritten.evaluation.usual.grid import DAY_KINDS
+from unwritten.language.rosters.terms import DAY_KINDS
 from unwritten.learning.schedules.past import Past
 from unwritten.theory import Cover
 
@@ -39,9 +39,12 @@ _STEADIER = 0.45
 
 def covers(past: Past) -> Iterator[Cover]:
     """Of each code, of the codes that stand in for each other, and of all work together."""
-    groups: list[tuple[int, ...]] = [(code,) for code in past.duties]
-    if not past.grid.variable.noun:
-        groups += [*sharing(past), *([tuple(past.duties)] if len(groups) > 1 else [])]
+    if past.grid.variable.noun:
+        return
+    # A code that is one person's own goes unworked when they are away.
+    shared = [c for c in past.duties if (past.codes == c).any(axis=0).sum() > (len(past.lines) > 1)]
+    groups: list[tuple[int, ...]] = [(code,) for code in shared]
+    groups += [*sharing(past), *([tuple(sorted(past.duties))] if len(past.duties) > 1 else [])]
     for codes in {frozenset(group): group for group in groups}.values():
         yield _cover(past, codes)
 

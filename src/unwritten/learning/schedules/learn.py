@@ -8,7 +8,9 @@ from dataclasses import replace
 from msgspec import structs
 
 from unwritten.data.instance import Instance
-from unwritten.evaluation.usual.sentences import Roster, with_supplied_symbols
+from unwritten.language.rosters.saying import canonical
+from unwritten.language.rosters.terms import RosterTerms, with_supplied_symbols
+from unwritten.language.trees import symbols_in
 from unwritten.learning.rules.options import Grammar, RuleOptions
 from unwritten.learning.rules.pooling import signature_of
 from unwritten.learning.schedules.levels import levels_of, with_edits
@@ -19,31 +21,34 @@ from unwritten.theory import Levels, Theory
 
 
 def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
-    signature = signature_of(instances)
+    """Estimate the levels, mine the planner's kinds of rule, and ask the grammar for more."""
+    signature, earlier = signature_of(instances), options.keep
     past = Past(instances, signature.variables[0].labels or ())
-    levels = levels_of(past)
-    found = records(past, signature, regularities(past, Roster(signature), levels.covers))
-    if options.keep:
-        levels = with_edits(levels, options.keep.levels)
-        found = [one for one in found if one.regularity.formula not in options.keep.dropped]
-    rules, usual = by_trust(found, int(past.real.sum()))
+    levels, days = levels_of(past), int(past.real.sum())
+    names = [line.name for line in levels.lines]
+    signature = with_supplied_symbols(signature, names)
+    found = records(past, signature, regularities(past, RosterTerms(signature), levels))
     by_default = options.parts == Grammar() and not (options.by_the_paper or options.tolerate)
     if by_default and _made_by_hand(past, levels, found):
-        theory = _from_side_tables(instances, options) or Theory(signature)
+        general = _from_side_tables(instances, options) or Theory(signature)
     else:
-        theory, rules = _general(instances, options), []
-        usual = [one for one in usual if one.evidence and one.evidence.broken]
-    usual += (one for one in (options.keep or theory).usual if one.status != "learned")
-    stated = set(theory.stated)
-    usual = [one for one in usual if one.formula not in stated]
+        general = _general(instances, options)
+        found = [
+            record for record in found if by_default and _is_beyond_the_grammar(record, general)
+        ]
+    taken = {*map(canonical, (*general.stated, *(earlier.dropped if earlier else ())))}
+    rules, usual = by_trust(found, days)
+    usual += (one for one in (earlier.usual if earlier else ()) if one.status != "learned")
+    usual = [one for one in usual if canonical(one.formula) not in taken]
+    bent = {canonical(one.formula) for one in usual}
     return structs.replace(
-        theory,
-        signature=with_supplied_symbols(theory.signature, [line.name for line in levels.lines]),
-        rules=(*theory.rules, *(rule for rule in rules if rule.formula not in stated)),
-        usual=(*usual, *theory.usual),
-        doubts=tuple(d for d in theory.doubts if d.formula not in {u.formula for u in usual}),
-        levels=levels,
-        training=theory.training | {"days": int(past.real.sum())},
+        general,
+        signature=with_supplied_symbols(general.signature, names),
+        rules=(*general.rules, *(rule for rule in rules if canonical(rule.formula) not in taken)),
+        usual=(*usual, *general.usual),
+        doubts=tuple(doubt for doubt in general.doubts if canonical(doubt.formula) not in bent),
+        levels=with_edits(levels, earlier.levels) if earlier else levels,
+        training=general.training | {"days": days},
     )
 
 
@@ -63,6 +68,19 @@ def _made_by_hand(past: Past, levels: Levels, found: Sequence[Record]) -> bool:
     ]
     months = past.dated and past.real.sum() > 6 * 7
     return bool(absences or "sequence" in bent or (months and any(signs)))
+
+
+def _is_beyond_the_grammar(record: Record, general: Theory) -> bool:
+    """The general learner admits no exception, names nobody, and knows little of weekends."""
+    symbol, formula = general.signature.variables[0], record.regularity.formula
+    terms = RosterTerms(general.signature)
+    weekends = record.regularity.family == "week" and terms.week not in symbols_in(formula)
+    of_roles = (
+        symbol.noun and record.regularity.family == "sequence" and len(symbols_in(formula)) > 1
+    )
+    return bool(
+        record.evidence.broken or record.regularity.family == "person" or weekends or of_roles
+    )
 
 
 def _general(instances: Sequence[Instance], options: RuleOptions) -> Theory:

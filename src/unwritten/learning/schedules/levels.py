@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import compress
 from typing import TypeVar, get_args
 
 import numpy as np
@@ -10,8 +11,8 @@ from msgspec.structs import replace
 
 from unwritten.data.arrays import Array
 from unwritten.evaluation.usual.expected import average, hours_of
-from unwritten.evaluation.usual.grid import DAY_KINDS
 from unwritten.evaluation.usual.rhythms import Cells, Outcomes, run_lengths
+from unwritten.language.rosters.terms import DAY_KINDS
 from unwritten.learning.schedules.cover import covers
 from unwritten.learning.schedules.cycles import cycles
 from unwritten.learning.schedules.past import Past
@@ -21,6 +22,9 @@ T = TypeVar("T", bound=Cover | Line | Rhythm)
 
 KNOWN = 14
 """With fewer days than this, a person's shares are topped up with the team's."""
+
+_GONE = 45
+"""Whoever is in no period of the last so many days has left, and is forgotten."""
 
 _HORIZONS = 8, 22
 """Runs are told apart up to a day past the longest run of work, within these limits."""
@@ -35,10 +39,11 @@ def levels_of(past: Past) -> Levels:
     joined = [line for k, line in lines.items() if k not in past.columns[0]]
     # Where several have joined, the next newcomer is more like them than like the old hands.
     newcomer = average(joined * 3 + [*lines.values()][: 0 if len(joined) > 2 else None])
-    current = set[int]().union(*past.columns[-2:] if past.dated else past.columns)
+    recent = [past.numbers[rows[-1]] > past.numbers.max() - _GONE for rows in past.rows]
+    current = set[int]().union(*compress(past.columns, recent) if past.dated else past.columns)
     kept = tuple(line for k, line in lines.items() if k in current)
     team = tuple(covers(past)), tuple(_rhythms(past, horizon))
-    return Levels(*team, kept, newcomer, horizon, _steadiness(past))
+    return Levels(*team, kept, newcomer, horizon, _steadiness(past), past.dated)
 
 
 def _steadiness(past: Past) -> float:

@@ -69,10 +69,14 @@ class Past:
 
     @cached_property
     def numbers(self) -> Array:
-        """The number of each day. Without dates, the day after the last one is day 0."""
-        if not self.dated:
-            return np.asarray(np.cumsum(self.real) - 1 - self.real.sum())
+        """The number of each day. Without dates, the next period is taken to start at once."""
         numbers = [day_numbers(period.instance, len(period.days)) for period in self.periods]
+        if not self.dated:
+            known = self.grid.kinds[0] < 7
+            end = (numbers[-1][-1] + 1) % 7 if known else 0
+            for own in reversed(numbers):
+                own += (end - 1 - own[-1]) // 7 * 7 if known else end - 1 - own[-1]
+                end = own[0]
         return self.spread(numbers, numbers[0][0])
 
     @cached_property

@@ -7,53 +7,49 @@ codes drawn independently at each person's own rates. That takes no sampling, an
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from math import comb
-from typing import Literal, NamedTuple
 
 import numpy as np
 
 from unwritten.data.arrays import Array
-from unwritten.evaluation.usual.grid import DAY_KINDS
 from unwritten.evaluation.usual.rhythms import run_lengths
-from unwritten.evaluation.usual.sentences import Roster
-from unwritten.language.build import ONE, disjunction, for_all, negation, over_values
-from unwritten.language.nodes import Compare, Const, Fold, Index, Label, Node, Relation
+from unwritten.language.nodes import Relation
+from unwritten.language.rosters import forms
+from unwritten.language.rosters.terms import DAY_KINDS, RosterTerms
+from unwritten.learning.schedules import ties, weeks
+from unwritten.learning.schedules.chance import (
+    ENOUGH,
+    SELDOM,
+    Regularity,
+    binomial,
+    is_seldom,
+    rates,
+)
 from unwritten.learning.schedules.cover import STEADY, head_counts, kinds_of_day
 from unwritten.learning.schedules.past import Past
-from unwritten.theory import Cover
-
-SELDOM = 0.12
-"""What happens at most this share of the times that chance would have it is an exception."""
-
-ENOUGH = 8.0
-"""Chance must break a rule this often. It would then miss it in one past out of 3,000."""
+from unwritten.theory import Cover, Levels
 
 _MOST_CODES, _MOST_SUCCESSIONS = 5, 8
 """In one list, and in all: more than a planner would read."""
 
 
-class Regularity(NamedTuple):
-    formula: Node
-    chance: float
-    """In how many places chance would break it."""
-    family: Literal["cover", "sequence", "run"]
-
-
-def regularities(past: Past, roster: Roster, covers: Sequence[Cover]) -> list[Regularity]:
-    if past.grid.variable.noun:
-        found = [*_one_role_a_day(past, roster), *_never_twice_running(past, roster)]
-    else:
-        found = [*_covers(past, roster, covers), *_successions(past, roster), *_runs(past, roster)]
+def regularities(past: Past, terms: RosterTerms, levels: Levels) -> list[Regularity]:
+    if terms.symbol.noun:
+        return [one for one in ties.roles(past, terms) if one.chance >= ENOUGH]
+    wall = _wall(past, past.works[past.codes])
+    found = [
+        *_covers(past, terms, levels.covers),
+        *_successions(past, terms),
+        *_runs(past, terms, wall),
+    ]
+    found += ties.pairs(past, terms, levels)
+    if terms.weekday:
+        found += weeks.weekends(past, terms)
+        found += weeks.weekly_limits(past, terms, wall[0] if wall else len(past.codes))
+        found += ties.free_weekdays(past, terms)
     return [one for one in found if one.chance >= ENOUGH]
 
 
-def _binomial(trials: int, chance: float) -> Array:
-    chance = min(chance, 1.0)
-    terms = (comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in range(trials + 1))
-    return np.fromiter(terms, float)
-
-
-def _covers(past: Past, roster: Roster, covers: Sequence[Cover]) -> Iterator[Regularity]:
+def _covers(past: Past, terms: RosterTerms, covers: Sequence[Cover]) -> Iterator[Regularity]:
     """An exact head count; else none at all on some days; else never more than a few."""
     kinds = past.kinds[past.settled]
     people = round(past.present[past.settled].sum(axis=1).mean())
@@ -65,7 +61,7 @@ def _covers(past: Past, roster: Roster, covers: Sequence[Cover]) -> Iterator[Reg
             tally = np.bincount(counts[own])
             modes[own] = tally.argmax() if tally.max() >= STEADY * own.sum() else -1
         trials = min(max(people, counts.max()), 1000)
-        chances = np.append(_binomial(trials, counts.mean() / trials), 0)
+        chances = np.append(binomial(trials, counts.mean() / trials), 0)
         for mode in np.unique(modes).tolist():
             own, days = modes == mode, [DAY_KINDS[k] for k in np.unique(kinds[modes == mode])]
             relation: Relation = "==" if mode >= 0 else "<="
@@ -74,7 +70,7 @@ def _covers(past: Past, roster: Roster, covers: Sequence[Cover]) -> Iterator[Reg
             missed = (counts[own] != level).mean() if mode >= 0 else 1 - STEADY
             one_post = mode < 0 and level == 1 and len(cover.codes) == 1
             if mode > 0 or one_post or (mode == 0 and missed * own.sum() <= SELDOM * chance / 2):
-                formula = roster.cover(cover.codes, days, relation, level)
+                formula = forms.cover(terms, relation, level, cover.codes, days)
                 about = {(code, day) for code in cover.codes for day in days}
                 found.append((missed, about, Regularity(formula, chance, "cover")))
     # Of a code and a group that it is in, the one with the fewer exceptions is the rule.
@@ -82,12 +78,18 @@ def _covers(past: Past, roster: Roster, covers: Sequence[Cover]) -> Iterator[Reg
     for _, about, regularity in sorted(
         found, key=lambda one: (round(one[0], 2), len({code for code, _ in one[1]}))
     ):
-        if regularity.chance >= ENOUGH and not about <= said:
+        if regularity.chance >= ENOUGH and 2 * _heads(past, about & said) <= _heads(past, about):
             said |= about
             yield regularity
 
 
-def _successions(past: Past, roster: Roster) -> Iterator[Regularity]:
+def _heads(past: Past, about: set[tuple[str, str]]) -> float:
+    """How many shifts some codes have on some kinds of day, and one more for each of these."""
+    days = ((past.labels.index(code), past.kinds == DAY_KINDS.index(day)) for code, day in about)
+    return float(sum(past.heads[chosen, code].sum() + 1 for code, chosen in days))
+
+
+def _successions(past: Past, terms: RosterTerms) -> Iterator[Regularity]:
     """What always follows a code, and then what never does, as a greedy cover by bicliques."""
     width, duties = past.void + 1, past.works[:-1]
     seen = np.bincount((past.codes[:-1] * np.int32(width) + past.codes[1:]).ravel(), None, width**2)
@@ -96,10 +98,8 @@ def _successions(past: Past, roster: Roster) -> Iterator[Regularity]:
     left = own.T @ (own / np.maximum(own.sum(axis=1, keepdims=True), 1)) * duties[:, None]
     naming = np.log(len(past.duties) + 1)
 
-    def after(firsts: Array, then: Node, chance: float) -> Regularity:
-        first = roster.holds([past.labels[code] for code in firsts])
-        claim = disjunction((negation(first), then))
-        return Regularity(roster.everywhere(claim, 2), chance, "sequence")
+    def names(codes: Array) -> list[str]:
+        return [past.labels[code] for code in codes]
 
     for code in np.flatnonzero(seen.any(axis=0)):
         broken, chance = (table.sum(axis=1) - table[:, code] for table in (seen, left))
@@ -107,9 +107,11 @@ def _successions(past: Past, roster: Roster) -> Iterator[Regularity]:
             chance * (broken <= SELDOM / 2 * chance) * (np.arange(width - 1) != code)
         )
         if chance[firsts].sum() >= ENOUGH + naming * len(firsts):
-            kept = (past.labels[code], *roster.symbol.inputs)
-            then = roster.holds(kept, 1) if duties[code] else negation(roster.works(1))
-            yield after(firsts, then, chance[firsts].sum())
+            then = [past.labels[code]] if duties[code] else []
+            build = forms.always_after if then else forms.never_after
+            yield Regularity(
+                build(terms, None, names(firsts), then), chance[firsts].sum(), "sequence"
+            )
             left[firsts] = 0
     left *= duties
     for _ in range(_MOST_SUCCESSIONS):
@@ -124,8 +126,8 @@ def _successions(past: Past, roster: Roster) -> Iterator[Regularity]:
         # One that was never broken goes first, lest it drown in a wider one with exceptions.
         clean = [not seen[np.ix_(*codes)].any() for codes in options]
         firsts, seconds = options[int(np.argmax(np.multiply(worth, np.where(clean, 3, 1))))]
-        then = negation(roster.holds([past.labels[code] for code in seconds], 1))
-        yield after(firsts, then, left[np.ix_(firsts, seconds)].sum())
+        formula = forms.never_after(terms, None, names(firsts), names(seconds))
+        yield Regularity(formula, left[np.ix_(firsts, seconds)].sum(), "sequence")
         left[np.ix_(firsts, seconds)] = 0
 
 
@@ -144,76 +146,38 @@ def _heaviest(weights: Array) -> Array:
     return np.sort(best[weights[best] >= ENOUGH / 2])
 
 
-def _runs(past: Past, roster: Roster) -> Iterator[Regularity]:
-    def bounded(run: Literal["longest_run", "shortest_run"], flag: Node, bound: int) -> Node:
-        relation: Relation = "<=" if run == "longest_run" else ">="
-        claim = Compare(relation, Fold(run, flag, (roster.days,)), Const(bound))
-        return for_all(claim, (roster.lines,))
-
-    working = past.works[past.codes]
-    limit = len(working)
-    if wall := _wall(past, working):
-        limit = wall[0]
-        yield Regularity(bounded("longest_run", roster.works(), limit), wall[1], "run")
+def _runs(past: Past, terms: RosterTerms, wall: tuple[int, float] | None) -> Iterator[Regularity]:
+    working, present = past.works[past.codes], past.present
+    limit = wall[0] if wall else len(working)
+    if wall:
+        yield Regularity(forms.longest_run(terms, None, (), limit), wall[1], "run")
     for code in past.duties if len(past.duties) > 1 else ():
-        if (wall := _wall(past, past.codes == code)) and 1 < wall[0] < limit:
-            flag = roster.holds([past.labels[code]])
-            yield Regularity(bounded("longest_run", flag, wall[0]), wall[1], "run")
-    for marks, flag in ((working, roster.works()), (~working, negation(roster.works()))):
-        starts = (marks[1:-1] & ~marks[:-2]) & past.present[:-2] & past.present[1:-1]
-        starts &= past.present[2:]
-        chance = (starts * (1 - _rates(past, marks))).sum()
-        if (starts & ~marks[2:]).sum() <= SELDOM * chance:
-            yield Regularity(bounded("shortest_run", flag, 2), chance, "run")
-
-
-def _rates(past: Past, marks: Array) -> Array:
-    return np.asarray((marks & past.present).sum(axis=0) / np.maximum(past.present.sum(axis=0), 1))
+        if (own := _wall(past, past.codes == code)) and 1 < own[0] < limit:
+            formula = forms.longest_run(terms, None, [past.labels[code]], own[0])
+            yield Regularity(formula, own[1], "run")
+    known, chances = present[:-2] & present[1:-1] & present[2:], rates(past, working)[2:]
+    starts, stops = (known & (working[1:-1] == k) & (working[:-2] != k) for k in (True, False))
+    if is_seldom((starts & ~working[2:]).sum(), chance := (starts * (1 - chances)).sum()):
+        yield Regularity(forms.shortest_run(terms, None, (), 2), chance, "run")
+    if is_seldom((stops & working[2:]).sum(), chance := (stops * chances).sum()):
+        yield Regularity(forms.shortest_rest(terms, None, 2), chance, "run")
+        return
+    after = {past.labels[code]: stops & (past.codes[:-2] == code) for code in past.duties}
+    tiring = [
+        c for c, m in after.items() if is_seldom((m & working[2:]).sum(), (m * chances).sum())
+    ]
+    if tiring := sorted(tiring[:_MOST_CODES], key=past.labels.index):
+        chance = sum((after[code] * chances).sum() for code in tiring)
+        yield Regularity(forms.long_rest_after(terms, tiring), chance, "run")
 
 
 def _wall(past: Past, marks: Array) -> tuple[int, float] | None:
     """The length at which nearly all runs stop, and how many of them chance would carry on."""
     lengths = (run_lengths(marks) * marks)[:-1]
     tested = (lengths > 0) & past.present[1:]
-    # Those who work weekdays only stop on Fridays because they do, and not for a limit.
-    weekdays = [_rates_on(past, marks, kind) for kind in range(len(DAY_KINDS))]
-    chances = np.bincount(lengths[tested], np.array(weekdays)[past.kinds[1:]][tested])
+    chances = np.bincount(lengths[tested], rates(past, marks)[1:][tested])
     going_on = np.bincount(lengths[tested], marks[1:][tested])
+    # Nearly every workplace has such a limit, so a clean record needs only half the evidence.
+    chances = chances * np.where(going_on, 1, 2)
     walls = np.flatnonzero((going_on <= SELDOM * chances) & (chances >= ENOUGH))
     return (int(walls[0]), float(chances[walls[0]])) if len(walls) else None
-
-
-def _rates_on(past: Past, marks: Array, kind: int) -> Array:
-    days = past.kinds == kind
-    return np.asarray(marks[days].sum(axis=0) / np.maximum(past.present[days].sum(axis=0), 1))
-
-
-def _shares(past: Past) -> Array:
-    """By (role, person), the share of the days."""
-    counts = np.array([np.bincount(line, minlength=past.void + 1) for line in past.codes.T])
-    return np.asarray(counts * past.works / np.maximum(past.present.sum(axis=0), 1)[:, None])
-
-
-def _one_role_a_day(past: Past, roster: Roster) -> Iterator[Regularity]:
-    shares, name = _shares(past), roster.symbol.name
-    clashes = (shares.sum(axis=0) ** 2 - (shares**2).sum(axis=0)).sum() / 2
-    chance = past.real.sum() * (1 - np.exp(-clashes))
-    if (past.heads[:, past.works] > 1).any(axis=1).sum() > 2 * SELDOM * chance:
-        return
-    if not roster.idle:
-        distinct = Fold("alldifferent", roster.cell(), (roster.lines,))
-        yield Regularity(for_all(distinct, (roster.days,)), chance, "sequence")
-        return
-    person = Index(roster.spare)
-    held = Compare("<=", Fold("sum", Compare("==", roster.cell(), person), (roster.lines,)), ONE)
-    somebody = Compare("!=", person, Label(name, roster.idle[0]))
-    loops = roster.days, over_values(person.name, name)
-    yield Regularity(for_all(held, loops, somebody), chance, "sequence")
-
-
-def _never_twice_running(past: Past, roster: Roster) -> Iterator[Regularity]:
-    chance = past.real.sum() * (_shares(past) ** 2).sum()
-    if ((past.codes[1:] == past.codes[:-1]) & past.works[past.codes[1:]]).sum() <= SELDOM * chance:
-        changes = Compare("!=", roster.cell(), roster.cell(1))
-        claim = disjunction([*([negation(roster.works())] if roster.idle else []), changes])
-        yield Regularity(roster.everywhere(claim, 2), chance, "sequence")

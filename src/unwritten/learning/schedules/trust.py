@@ -10,11 +10,12 @@ from unwritten.data.instance import Instance
 from unwritten.evaluation.boundary import boundary_of, follows
 from unwritten.evaluation.places import claims
 from unwritten.evaluation.scope import Scope
+from unwritten.evaluation.supplied import with_supplied
 from unwritten.evaluation.usual.surprises import place_name
 from unwritten.evaluation.verdicts import Verdicts
 from unwritten.language.signature import Signature
+from unwritten.learning.schedules.chance import ENOUGH, SELDOM, Regularity
 from unwritten.learning.schedules.past import Past
-from unwritten.learning.schedules.regularities import ENOUGH, SELDOM, Regularity
 from unwritten.theory import Evidence, Rule, Theory, Usual
 
 _SHOWN = 4
@@ -36,7 +37,7 @@ def records(past: Past, signature: Signature, found: Sequence[Regularity]) -> li
     places, exceptions = [0] * len(found), [list[str]() for _ in found]
     before: Instance | None = None
     for grid in {period.instance: period for period in past.periods}.values():
-        instance = grid.instance
+        instance = with_supplied(signature, grid.instance, theory.stated)
         boundary = None
         if before and past.dated and follows(instance, before):
             boundary = boundary_of(instance, before, theory.stated)
@@ -46,8 +47,8 @@ def records(past: Past, signature: Signature, found: Sequence[Regularity]) -> li
         for example in range(len(instance.solutions)):
             for breach in verdicts.breaches(example):
                 if breach.rule is not None:
-                    by_day = found[breach.rule].family == "cover"
-                    exceptions[breach.rule].append(place_name(grid, breach.cells, by_day))
+                    formula = found[breach.rule].formula
+                    exceptions[breach.rule].append(place_name(grid, breach.cells, formula))
         before = instance
     return [
         Record(

@@ -71,6 +71,9 @@ class Annealer:
         self.likely = np.array(
             [np.searchsorted(row, rungs) for row in (*ladder, ladder[0])], np.int16
         )
+        self._tied = np.pad(self.penalties.tied, self.padding[1])
+        self._all_tied = bool(self.penalties.tied.all())
+        self._days, self._movable = range(days), self.free
         self.hurried = False
 
     def favour(self, codes: Array, bits: Array | float) -> None:
@@ -97,7 +100,8 @@ class Annealer:
 
         Where a sentence is still broken, the days around it are melted and cooled again.
         """
-        # Once glibc has freed a block this large, it stops mapping each smaller one afresh.
+        # Once glibc has freed a block this large, it stops mapping each smaller one afresh, which
+        # would take a fifth of the time.
         np.empty(2**24, np.uint8)
         self._start(column)
         self._cool(range(len(self.grid.days)), rng, deadline, strict)
@@ -124,7 +128,7 @@ class Annealer:
         wanted = (
             _PROPOSALS_A_CELL * self._movable.sum() / min(_PROPOSALS, 48 * len(self.grid.lines))
         )
-        wanted *= 1 + 2 * self.penalties.tangled
+        wanted *= 1 + 2 * self._all_tied
         steps = int(min(wanted, _MOST_STEPS, _MOST_WORK / self.free.size))
         # What cannot be cooled slowly is not melted.
         hot = COLD * (HOT / COLD) ** min(1.0, 4 * steps / max(wanted, 1))
@@ -207,7 +211,7 @@ class Annealer:
         free[: self.lead], free[self.lead + self.span :] = False, False
         if rng.random() < 1 / 64:
             self.library = self._library()
-        each = max(2, (_PROPOSALS // (1 + self.penalties.tangled)) // len(lines) // 6)
+        each = max(2, (_PROPOSALS // (1 + self._all_tied)) // len(lines) // 6)
         slabs = proposals(
             self.codes[where], free, self.likely[lines[:, 0]], self.library, each, rng
         )
@@ -226,14 +230,14 @@ class Annealer:
     def _windows(self, rng: np.random.Generator) -> tuple[Array, Array]:
         """Pairs of lines, and the days to work on: in a long period, where something is broken."""
         lines = rng.permutation(self.codes.shape[1]).reshape(-1, 2)
-        if self.penalties.tangled:
-            lines = lines[:1]
+        tied = self._tied[lines].any(axis=1)
+        lines = lines[~tied | (np.cumsum(tied) == 1)]
         last = len(self.grid.days) - self.span
         starts = np.clip(rng.integers(-self.span, last + self.span, len(lines)), 0, last)
         if len(self._days) < len(self.grid.days):
             starts[:] = np.clip(self._days.start, 0, last)
         elif last and self.penalties:
-            focus = np.full(self.codes.shape[1], -1)
+            focus = np.full(self.codes.shape[1] + 1, -1)
             for troubled, days in self.penalties.trouble(self.column):
                 focus[troubled] = days
             near = focus[lines[:, 0]]
@@ -251,7 +255,7 @@ class Annealer:
         pairs = np.arange(len(scores))
         if not self.penalties:
             return scores.argmin(axis=1), scores.min(axis=1)
-        count = _FINALISTS * (8 if self.penalties.tangled else 1)
+        count = _FINALISTS * (8 if self._all_tied else 1)
         ranked = np.argsort(scores, axis=1)
         # The tallies do not know what would mend a broken sentence, so others are drawn too.
         drawn = rng.integers(1, scores.shape[1], (len(pairs), count - 1))
@@ -262,10 +266,8 @@ class Annealer:
         values = np.repeat(self.column[:, None], finalists.shape[1], axis=1)
         values[self.cells[trial.day, trial.line], trial.proposal % finalists.shape[1]] = trial.new
         costs = self.penalties.costs(values, strictness)
-        if self.penalties.tangled:
-            costs = costs.sum(axis=0, keepdims=True)
-        else:
-            costs = np.pad(costs, (self.padding[1], (0, 0)))[moves.lines].sum(axis=1)
+        shared = self._tied[moves.lines].max(axis=1, keepdims=True) * costs[-1]
+        costs = np.pad(costs[:-1], (self.padding[1], (0, 0)))[moves.lines].sum(axis=1) + shared
         totals = np.take_along_axis(scores, finalists, axis=1) + costs - costs[:, :1]
         return finalists[pairs, totals.argmin(axis=1)], totals.min(axis=1)
 

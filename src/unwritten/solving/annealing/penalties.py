@@ -50,13 +50,13 @@ class Penalties:
     """The rules, the usual sentences and the preferences of a theory, on one grid.
 
     Bounds on cover become `bands`, which the tallies price. If any other place reads two lines,
-    the lines are `tangled`, and changes to them cannot be priced side by side.
+    those are `tied`, and only one pair with a tied line can be priced in each step.
     """
 
     def __init__(self, theory: Theory, grid: Grid, boundary: Boundary | None) -> None:
         self.grid, self.boundary = grid, boundary
         self.bands: list[Band] = []
-        self.tangled = False
+        self.tied = np.zeros(len(grid.lines), bool)
         self._parts: list[_Part] = []
         self._day, self._line = np.unravel_index(
             np.argsort(grid.cells, axis=None), grid.cells.shape
@@ -99,11 +99,13 @@ class Penalties:
         lines, days = np.zeros((2, scope.size), int)
         lines[rows], days[rows] = self._line[cells], self._day[cells]
         chosen = (k for part in descendants(node) if isinstance(part, Var) for k in part.at)
-        if (lines[rows] != self._line[cells]).any() or not all(map(is_fixed, chosen)):
+        fixed = all(map(is_fixed, chosen))
+        if (lines[rows] != self._line[cells]).any() or not fixed:
             if claim and not across and (band := self._band(node, scope, weight)):
                 self.bands.append(band)
                 return
-            self.tangled = True
+            self.tied[self._line[cells] if fixed else slice(None)] = True
+            lines[:] = len(self.tied)
         gap, unit = None, 1.0
         if claim and isinstance(node, Compare) and isinstance(node.left, Fold):
             gap = ground(Abs(minus(node.left, node.right)), scope)
@@ -147,8 +149,8 @@ class Penalties:
         return bool(self._parts)
 
     def costs(self, values: Array, strictness: float) -> Array:
-        """By (line, example). Where the lines are tangled, only the sum over them has a meaning."""
-        costs = np.zeros(len(self.grid.lines) * values.shape[1])
+        """By (line, example), with one more line for the places that read several."""
+        costs = np.zeros((len(self.tied) + 1) * values.shape[1])
         for part, places, examples, amounts in self._misses(values):
             weight = part.weight * (strictness if part.claim else 1)
             where = part.lines[places] * values.shape[1] + examples

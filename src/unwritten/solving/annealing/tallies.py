@@ -9,8 +9,8 @@ import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.evaluation.usual.expected import Expected, deviance
-from unwritten.evaluation.usual.grid import DAY_KINDS
 from unwritten.evaluation.usual.rhythms import Cells, Outcomes
+from unwritten.language.rosters.terms import DAY_KINDS
 from unwritten.solving.annealing.moves import Moves, traded
 from unwritten.theory import Cover
 
@@ -168,6 +168,8 @@ class Tallies:
 
     def changes(self, moves: Moves) -> Changes:
         """What proposals would do. Two lines that trade cells leave the team's counts alone."""
+        # Each gain or loss is one number, of the proposal's bits, then the bin's, then the
+        # amount's. One sort then brings together all that a proposal does to a bin.
         keys: list[Array] = []
 
         def note(

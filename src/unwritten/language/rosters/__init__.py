@@ -1,0 +1,1 @@
+"""The rules that planners state about rosters: how each is built, said, and read back."""
