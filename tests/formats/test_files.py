@@ -2,6 +2,9 @@
 
 import errno
 import os
+import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -60,3 +63,69 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
 @pytest.mark.parametrize("text", ['{"x":"°C ±€"}', "nurse,Mon\nAnn,E\n", "Zoë;Müller\n"])
 def test_text_comes_back_as_it_was_written(text, encoding):
     assert to_text(text.encode(encoding), "a.csv")[0] == text
+
+
+@pytest.mark.parametrize(
+    ("stop", "left"), [(signal.SIGTERM, b"after"), (signal.SIGINT, b"before")], ids=["term", "int"]
+)
+def test_a_signal_during_a_write_leaves_no_scrap(tmp_path, stop, left):
+    (tmp_path / "old").write_bytes(b"before")
+    program = (
+        "import os, signal, sys; from unwritten.formats.files import write_whole; "
+        "signal.signal(signal.SIGINT, signal.default_int_handler); "
+        f"os.fsync = lambda _: signal.raise_signal({int(stop)}); write_whole(sys.argv[1], b'after')"
+    )
+    done = subprocess.run([sys.executable, "-c", program, tmp_path / "old"], capture_output=True)
+    assert done.returncode == -stop
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"old": left}
+
+
+def test_a_read_only_file_is_never_replaced(tmp_path):
+    (tmp_path / "old").write_text("before")
+    (tmp_path / "old").chmod(0o444)
+    with pytest.raises(InputError, match="old is read-only"):
+        write_whole(tmp_path / "old", b"after")
+    assert (tmp_path / "old").read_text() == "before"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+@pytest.mark.parametrize("may_give_away", [True, False])
+def test_a_replaced_file_keeps_its_owner(tmp_path, monkeypatch, may_give_away):
+    def refuse(*arguments):
+        raise PermissionError
+
+    path = tmp_path / "old"
+    path.write_text("before, and longer")
+    os.chown(path, 1234, 4321)
+    if not may_give_away:
+        monkeypatch.setattr(os, "chown", refuse)
+    write_whole(path, b"after")
+    assert (path.stat().st_uid, path.stat().st_gid, path.read_text()) == (1234, 4321, "after")
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_an_output_replaces_only_a_file_of_its_own_kind(queens, tmp_path, command):
+    (tmp_path / "march.csv").write_text(";Mon;Tue\nAnn;E;N\n")
+    lines = {
+        "page": "show model.json --html",
+        "model.mzn": "export model.json --to minizinc -o",
+        "data.dzn": "export model.json --to dzn --instance 5.json -o",
+        "program": "export model.json --to cpmpy -o",
+        "script": "export model.json --to smtlib --instance 5.json -o",
+        "other.json": "edit model.json --drop 1 -o",
+        "answer.json": "solve model.json 5.json -o",
+    }
+    for _ in range(2):
+        for name, line in lines.items():
+            command(f"{line} {name}")
+    before = {name: (tmp_path / name).read_bytes() for name in (*lines, "march.csv")}
+    for own, line in lines.items():
+        for name in before.keys() - {own}:
+            assert name in command(f"{line} {name}", exits=2).err or own == "answer.json"
+    assert before == {name: (tmp_path / name).read_bytes() for name in before}
+
+
+def test_a_report_over_a_roster_is_refused_before_any_learning(tmp_path, command):
+    (tmp_path / "a.csv").write_text("nurse,Mon\nAnn,E\n")
+    done = command(f"learn --html {tmp_path / 'a.csv'} {tmp_path / 'missing.csv'}", exits=2)
+    assert "a.csv holds a table or other text, and would be replaced by a web page" in done.err

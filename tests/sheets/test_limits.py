@@ -6,21 +6,43 @@ import zipfile
 import openpyxl
 import pytest
 
-from tests.sheets.kit import grid, read_one, save
+import unwritten
+from tests.sheets.kit import WEEK, grid, read_one, roster_of, rows_in, save
 from unwritten import InputError, TooLargeError, limits
 
 
-def test_a_stray_cell_far_outside_is_refused_before_the_sheet_is_laid_out(tmp_path):
+@pytest.mark.parametrize("address", ["XFD1048576", "A500000", "ZZ2"])
+def test_a_stray_cell_far_away_is_left_out_and_kept(tmp_path, address):
     path = save(tmp_path / "a.xlsx", grid())
     book = openpyxl.load_workbook(path)
-    book.active["XFD1048576"] = "x"
+    book.active[address] = "x"
+    book.save(path)
+    instance = read_one(path)
+    assert roster_of(instance) == WEEK
+    assert f"left out {address}" in instance.notes[0]
+    unwritten.Model.blank(path).solve(path, fresh=True).save(tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active[address].value == "x"
+
+
+def test_a_stray_line_far_down_a_text_file_is_left_out_and_kept(tmp_path):
+    path = save(tmp_path / "a.csv", [*grid(), *[[]] * 5_000, ["", "x"]])
+    assert roster_of(read_one(path)) == WEEK
+    unwritten.Model.blank(path).solve(path, fresh=True).save(tmp_path / "out.csv")
+    assert rows_in(tmp_path / "out.csv")[5_005] == ["", "x"]
+
+
+def test_many_cells_far_outside_are_refused_before_the_sheet_is_laid_out(tmp_path):
+    path = save(tmp_path / "a.xlsx", grid())
+    book = openpyxl.load_workbook(path)
+    for k in range(30):
+        book.active.cell(2**20 - k, 2**14, "x")
     book.save(path)
     with pytest.raises(TooLargeError, match="reaches to cell XFD1048576"):
         read_one(path)
 
 
 def test_one_long_row_over_many_short_ones_is_refused(tmp_path):
-    (tmp_path / "a.csv").write_text("," * 30_000 + "\n" + "a\n" * 1_000)
+    (tmp_path / "a.csv").write_text("a," * 30_000 + "\n" + "a\n" * 1_000)
     with pytest.raises(TooLargeError, match="more than 20,000,000 cells"):
         read_one(tmp_path / "a.csv")
 

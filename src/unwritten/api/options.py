@@ -26,6 +26,7 @@ class Reading(TypedDict, total=False):
     columns: str | Sequence[str]
     ignore: str | Sequence[str]
     decimal: str | None
+    encoding: str | None
     sheet: str | Sequence[str]
     range: str | None
     off: str | Sequence[str]
@@ -38,6 +39,8 @@ class Reading(TypedDict, total=False):
     dates: Literal["dmy", "mdy", "ymd"] | None
     start: str | date | None
     same: str | Sequence[str] | Mapping[str, str]
+    colours: str | Sequence[str] | Mapping[str, str]
+    namesakes: str | Sequence[str]
     write_off: str | None
     first_round: str | None
 

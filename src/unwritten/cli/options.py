@@ -80,11 +80,22 @@ def require_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None])
     return sources
 
 
+def _page(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    """Refuse, before any work, a report that would replace something else."""
+    if path:
+        from unwritten.formats.files import PAGE, require_kind
+
+        require_kind(path, PAGE)
+    return path
+
+
 files = click.argument("files", metavar="FILE...", nargs=-1, required=True)
 model = click.argument("model_file", metavar="MODEL")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 in_full = click.option("--all", "in_full", is_flag=True, help="List everything, however long.")
-html = click.option("--html", metavar="FILE", help="Also write a report, as one web page.")
+html = click.option(
+    "--html", metavar="FILE", callback=_page, help="Also write a report, as one web page."
+)
 seed = click.option(
     "--seed",
     type=click.IntRange(0, 2**31 - 1),
@@ -100,6 +111,7 @@ reading = section(
     click.option(
         "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if 1,234 is in doubt."
     ),
+    click.option("--encoding", metavar="NAME", help="The encoding of text files, such as cp1251."),
     many("--off", "CODE", "A code that means the same as an empty cell."),
     many("--inputs", "CODE", "A code that is entered beforehand and never generated (leave)."),
     many("--shifts", "CODE", "A code that is a shift, though it looks like a day off or leave."),
@@ -116,6 +128,8 @@ reading = section(
     click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read 01/02/03."),
     click.option("--start", metavar="DATE", help="The first day, if the sheet does not tell."),
     many("--same", "NAME=OTHER", "Read one spelling of a name or code as another."),
+    many("--colours", "FILL=CODE", "What an empty cell of this colour means: FFFF00=N."),
+    many("--namesakes", "NAME", "A name that several people in one sheet share."),
     click.option("--write-off", metavar="CODE", help="How to write a day off."),
     click.option("--first-round", metavar="TEXT", help="How to write rounds: 'Matchday 1'."),
 )

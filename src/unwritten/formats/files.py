@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
-import stat
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+import re
+import shutil
+import signal
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -15,7 +18,35 @@ from unwritten.formats.dzn.layout import is_read_with
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_WESTERN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+CODE_PAGES = (
+    *_WESTERN,
+    *(f"cp{number}" for number in (874, 932, 949, 1250, 1251, 1253, 1254, 1255, 1256, 1257)),
+    *("gb18030", "big5hkscs", "koi8-r"),
+)
+"""What spreadsheet programs save text in. With fewer to choose from, the guess is better."""
+
+PAGE = "a web page"
+_KINDS = {
+    "a workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    PAGE: rb"(?i)\s*<(?:!doctype )?html",
+    "a model": rb'(?s)\s*\{.*"unwritten"\s*:\s*\d',
+    "JSON data": rb'\s*\{\s*["}]',
+    "a Python program": rb'(?s)(?:"""|#).*\n(?:import|from) \w',
+    "an SMT-LIB script": rb"(?:;.*\n|\s)*+\((?:set|declare|define)-",
+    "a MiniZinc model": rb"(?s)%.*\nsolve\b",
+    "MiniZinc data": rb"(?:%.*\n|\s)*+(?:[\w' ]+=[^;]*;|\Z)",
+    "a table or other text": rb"",
+}
+"""How each kind of file that we write begins. The first that fits counts."""
+_SUFFIXES = {
+    PAGE: (".html", ".htm"),
+    "a Python program": (".py",),
+    "an SMT-LIB script": (".smt2", ".smt"),
+    "a MiniZinc model": (".mzn",),
+    "MiniZinc data": (".dzn",),
+}
+"""These say what a file is, however its owner has changed it."""
 
 
 def read_bytes(path: FilePath) -> bytes:
@@ -42,17 +73,22 @@ def read_text(path: FilePath) -> str:
     return to_text(read_bytes(path), str(path))[0]
 
 
-def to_text(data: bytes, source: str) -> tuple[str, str]:
+def to_text(
+    data: bytes, source: str, encoding: str | None = None, among: Iterable[str] = _WESTERN
+) -> tuple[str, str]:
     """The text that some bytes spell, without a byte order mark, and the name of its encoding."""
-    from charset_normalizer import from_bytes
+    if encoding is None and data.isascii() and b"\0" not in data:
+        encoding = "utf-8"  # Nothing to guess, so no command waits for the detector to load.
+    elif encoding is None:
+        import chardet
 
-    # With the default threshold, text that is mostly punctuation passes for noise.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
-    # They come best first, but other text is hardly ever valid UTF-8 by accident.
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None:
-        raise InputError(f"{source} is not a text file in UTF-8, UTF-16 or Windows-1252.")
-    return str(match).removeprefix("\ufeff"), match.encoding
+        encoding = chardet.detect(data, max_bytes=len(data), include_encodings=among)["encoding"]
+    if encoding is None:
+        raise InputError(f"{source} is not a text file.")
+    try:
+        return data.decode(encoding).removeprefix("\ufeff"), encoding
+    except UnicodeError:
+        raise InputError(f"{source} is not text in {encoding}. Save it as UTF-8.") from None
 
 
 def require_writable(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
@@ -66,37 +102,94 @@ def require_writable(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
         with suppress(OSError):
             if os.path.samefile(path, source) or is_read_with(path, source):
                 raise InputError(f"{path} is also an input. Choose another name for the output.")
+    # The system lets an administrator write anything, so the mode is asked as well.
+    if os.path.isfile(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222):
+        raise InputError(f"{path} is read-only. Choose another name for the output.")
+
+
+def require_kind(path: FilePath, kind: str) -> None:
+    """Refuse to replace a file of another kind, as `--html *.csv` would the first roster."""
+    if not os.path.isfile(path) or not os.path.getsize(path):
+        return
+    named = Path(path).suffix.lower() in _SUFFIXES.get(kind, ())
+    if not named and (held := _kind_of(read_bytes(path))) != kind:
+        raise InputError(
+            f"{path} holds {held}, and would be replaced by {kind}. Choose another name for the "
+            "output, or delete the file."
+        )
+
+
+def _kind_of(data: bytes) -> str:
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    return next(kind for kind, start in _KINDS.items() if re.match(start, data))
 
 
 def write_whole(path: FilePath, data: bytes, inputs: Iterable[FilePath] = ()) -> None:
-    """Write a file completely or not at all, and never over one of `inputs`."""
+    """Write a file completely or not at all, and never over an input or a file of another kind."""
     write_all({path: data}, inputs)
 
 
 def write_all(files: Mapping[FilePath, bytes], inputs: Iterable[FilePath] = ()) -> None:
     """Like `write_whole`. No file is replaced until all are safely on disk."""
     inputs = list(inputs)
-    for path in files:
+    for path, data in files.items():
         require_writable(path, inputs)
+        require_kind(path, _kind_of(data))
     drafts: dict[FilePath, Path] = {}
+    in_place: set[FilePath] = set()
     try:
         for path, data in files.items():
-            target = Path(path)
-            if target.exists() and not target.is_file():
-                target.write_bytes(data)  # A device or a pipe cannot be swapped for a file.
-                continue
-            drafts[path] = target.resolve().with_name(f".unwritten-{os.urandom(6).hex()}")
-            with drafts[path].open("xb") as file:
-                if target.exists():
-                    drafts[path].chmod(stat.S_IMODE(target.stat().st_mode))
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-        for path, draft in drafts.items():
-            draft.replace(Path(path).resolve())
+            if os.path.exists(path) and not os.path.isfile(path):
+                Path(path).write_bytes(data)  # A device or a pipe cannot be swapped for a file.
+            else:
+                drafts[path] = Path(path).resolve().with_name(f".unwritten-{os.urandom(6).hex()}")
+        with _tidied(drafts.values()):
+            for path, draft in drafts.items():
+                with draft.open("xb") as file:
+                    if os.path.exists(path) and not _made_like(path, draft):
+                        in_place.add(path)
+                    file.write(files[path])
+                    file.flush()
+                    os.fsync(file.fileno())
+            for path, draft in drafts.items():
+                if path in in_place:
+                    draft.unlink()  # It has shown that there is room.
+                    Path(path).write_bytes(files[path])
+                else:
+                    draft.replace(Path(path).resolve())
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _made_like(old: FilePath, draft: Path) -> bool:
+    """Give the draft the old file's owner and permissions, if we may: not a colleague's."""
+    was, now = os.stat(old), draft.stat()
+    with suppress(PermissionError):
+        shutil.copystat(old, draft)
+    try:
+        if (was.st_uid, was.st_gid) != (now.st_uid, now.st_gid):
+            os.chown(draft, was.st_uid, was.st_gid)
+    except PermissionError:
+        return False
+    return True
+
+
+@contextmanager
+def _tidied(drafts: Iterable[Path]) -> Iterator[None]:
+    """Delete the drafts afterwards. A signal that would end the process at once waits for that."""
+    stops = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP")]
+    ours = threading.current_thread() is threading.main_thread()
+    held = [stop for stop in stops if ours and signal.getsignal(stop) == signal.SIG_DFL]
+    caught: list[int] = []
+    for stop in held:
+        signal.signal(stop, lambda number, _: caught.append(number))
+    try:
+        yield
     finally:
-        for draft in drafts.values():
+        for draft in drafts:
             with suppress(OSError):
                 draft.unlink()
+        for stop in held:
+            signal.signal(stop, signal.SIG_DFL)
+        for number in caught:
+            signal.raise_signal(number)

@@ -26,6 +26,8 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
     """Columns of records to leave out."""
     decimal: str | None = None
     """The decimal mark, `.` or `,`, for a file that leaves it in doubt."""
+    encoding: str | None = None
+    """That of text files. By default it is guessed."""
     sheet: tuple[str, ...] = ()
     range: str | None = None
     """The cells to read, such as `B3:AG22`."""
@@ -49,6 +51,10 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
     """The date of the first day, for a sheet that does not tell."""
     same: tuple[str, ...] = ()
     """`NAME=OTHER`: the first is another spelling of the second."""
+    colours: tuple[str, ...] = ()
+    """`FILL=CODE`: an empty cell of this colour, such as `FFFF00`, holds this code."""
+    namesakes: tuple[str, ...] = ()
+    """Names that several people share, each with a line of their own."""
     write_off: str | None = None
     """How to write a day off in a sheet that shows none."""
     first_round: str | None = None
@@ -58,6 +64,12 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) not in (None, *choices):
                 raise InputError(f"--{name} is {' or '.join(choices)}, not {value}.")
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(
+                f"--encoding takes a name such as utf-8 or cp1251, not {self.encoding}."
+            ) from None
 
     def role_columns(self) -> dict[str, str]:
         """For each role in `roles`, the column."""
@@ -70,6 +82,10 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
     def aliases(self) -> dict[str, str]:
         """For each spelling in `same`, the name that it stands for."""
         return dict(_pairs(self.same, "--same", "Wiliam=William"))
+
+    def codes_of_colours(self) -> dict[str, str]:
+        pairs = _pairs(self.colours, "--colours", "FFFF00=N")
+        return {fill.lstrip("#").upper(): code for fill, code in pairs}
 
 
 def _pairs(texts: list[str] | tuple[str, ...], option: str, example: str) -> list[tuple[str, str]]:

@@ -24,7 +24,7 @@ _Kind = Literal["instance", "document", "array", "dzn", "table"]
 
 # These say where to look in particular files, or name files, so they do not carry to the next.
 PER_FILE = ("sheet", "range", "decimal", "start")
-_NOT_REMEMBERED = ("data", *PER_FILE)
+_NOT_REMEMBERED = ("data", "encoding", *PER_FILE)
 
 
 def read(
@@ -68,7 +68,7 @@ def _refuse_sheet_options(options: ReadOptions, data_is_welcome: bool) -> None:
     """An option that would have no effect is a misunderstanding."""
     if options.data and not data_is_welcome:
         raise InputError("--data goes with spreadsheets. Instance files hold their own parameters.")
-    for name in PER_FILE:
+    for name in (*PER_FILE, "encoding"):
         if getattr(options, name):
             raise InputError(f"--{name} goes with spreadsheets, and none was given.")
 
@@ -95,7 +95,7 @@ def with_remembered(options: ReadOptions, reading: Mapping[str, Any]) -> ReadOpt
     earlier, default = typed(known, ReadOptions, "The model's reading"), ReadOptions()
     unset = [name for name in known if getattr(options, name) == getattr(default, name)]
     kept = {name: getattr(earlier, name) for name in unset}
-    for name in ("off", "inputs", "shifts", "same"):
+    for name in ("off", "inputs", "shifts", "same", "colours", "namesakes"):
         kept[name] = tuple(dict.fromkeys([*getattr(earlier, name), *getattr(options, name)]))
     return msgspec.structs.replace(options, **kept)
 

@@ -50,7 +50,10 @@ def read_records(
 
 def _layouts(source: Any, options: ReadOptions, wanted: list[str]) -> list[Layout]:
     """The sheets that hold records. A workbook's other sheets are passed over with a note."""
-    tables = [replace(t, decimal=options.decimal) for t in read_tables(source, options.sheet)]
+    tables = [
+        replace(t, decimal=options.decimal)
+        for t in read_tables(source, options.sheet, options.encoding)
+    ]
     found, failures = [], []
     for table in tables:
         try:
@@ -181,5 +184,5 @@ def _instance(
         non_solutions=everything.select(bad),
         candidates=everything.select(unsaid),
         origin=RecordsOrigin(layout, variables, places, units, rows, stated[:, order]),
-        notes=(*layout.notes, *notes),
+        notes=(*layout.table.notes, *layout.notes, *notes),
     )

@@ -13,7 +13,6 @@ from unwritten.evaluation.wording import listed_briefly
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.calendars import Calendar
 from unwritten.formats.sheets.companions import companions_of
-from unwritten.formats.sheets.copying import copied
 from unwritten.formats.sheets.layouts import Columns, Frame, Rota, Tally, require_cells
 from unwritten.formats.sheets.listing import Row, named_rows, relisted, rows_of
 from unwritten.formats.sheets.names import annotated
@@ -29,6 +28,7 @@ from unwritten.formats.tables import (
     Table,
     area_of,
     column_letters,
+    copied,
     edited,
     key_of,
     text_of,

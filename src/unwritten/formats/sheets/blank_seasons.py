@@ -9,7 +9,6 @@ from itertools import product
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.companions import companions_of
-from unwritten.formats.sheets.copying import copied
 from unwritten.formats.sheets.fixtures import continued, read_fixtures
 from unwritten.formats.sheets.layouts import League, require_cells
 from unwritten.formats.sheets.listing import Row, relisted
@@ -17,6 +16,7 @@ from unwritten.formats.sheets.respelling import season_after
 from unwritten.formats.tables import (
     OPEN,
     Edit,
+    copied,
     edited,
 )
 

@@ -59,7 +59,7 @@ def schedules_in(
     source: Any, options: ReadOptions, signature: Signature | None
 ) -> list[Rota | League]:
     """The schedules in one file. A sheet with none, such as a list of staff, is passed over."""
-    tables = read_tables(source, options.sheet)
+    tables = read_tables(source, options.sheet, options.encoding)
     found = [s for table in tables if (s := schedule_in(table, options, signature))]
     if len(found) > 1 and not options.sheet:
         found = [s for s in found if not _only_figures(s)] or found
@@ -74,6 +74,7 @@ def schedules_in(
             "no columns such as date, person, shift or round, home, away. Name a grid's cells "
             "with --range, or the roles of columns with --roles. For records, use --label."
         )
+    found = [replace(s, notes=(*s.table.notes, *s.notes)) for s in found]
     if skipped:
         names = ", ".join(f'"{table.sheet}"' for table in skipped)
         note = f"{tables[0].file}: found no schedule on {names}."

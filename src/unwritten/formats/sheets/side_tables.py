@@ -125,7 +125,7 @@ def read_side_tables(options: ReadOptions) -> list[list[SideTable]]:
     return [
         [
             SideTable(replace(t, decimal=options.decimal), options.aliases())
-            for t in read_tables(file)
+            for t in read_tables(file, (), options.encoding)
         ]
         for file in options.data
     ]

@@ -1,5 +1,6 @@
 """The raw cells of CSV files, workbooks and DataFrames, and the way back into them."""
 
+from unwritten.formats.tables.edits import Edit, Stretch
 from unwritten.formats.tables.reading import SUFFIXES, is_frame, read_tables, tables_in
 from unwritten.formats.tables.table import (
     OPEN,
@@ -13,8 +14,7 @@ from unwritten.formats.tables.table import (
     text_of,
 )
 from unwritten.formats.tables.writing import (
-    Edit,
-    Stretch,
+    copied,
     edited,
     writable_path,
     write_table,
@@ -32,6 +32,7 @@ __all__ = [
     "Table",
     "area_of",
     "column_letters",
+    "copied",
     "edited",
     "is_frame",
     "key_of",

@@ -5,8 +5,10 @@ from __future__ import annotations
 import datetime as dt
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import TypeAlias
 
 from unwritten import limits
@@ -29,6 +31,14 @@ Spot: TypeAlias = tuple[int, int]
 """A row and a column, counted from 0."""
 
 OPEN = "?"
+MARK = "FF9C9C"
+"""The colour of a cell that breaks a rule."""
+EXTENT = (2**20, 2**14)
+"""The rows and columns of a sheet in Excel."""
+
+FAR = (1000, 200)
+"""No table has so many empty rows, or columns, within it."""
+_MOST_STRAYS = 20
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u200b\u200e\u200f\u2060\ufeff\xad"))
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014\u2212", "''\"\"-----")
@@ -72,9 +82,26 @@ def column_letters(column: int) -> str:
     return (column_letters(before - 1) if before else "") + chr(ord("A") + letter)
 
 
+@lru_cache(maxsize=2**14)
 def column_number(letters: str) -> int:
     """The inverse of `column_letters`."""
     return sum(26**k * (ord(c) - ord("A") + 1) for k, c in enumerate(letters.upper()[::-1])) - 1
+
+
+def spot_at(address: str) -> Spot:
+    letters = address.rstrip("0123456789")
+    return int(address[len(letters) :]) - 1, column_number(letters)
+
+
+def extent_of(filled: Collection[Spot]) -> tuple[int, int]:
+    """The height and width of what a sheet holds, but for a few stray cells far from the rest."""
+    extent = []
+    for axis, far in enumerate(FAR):
+        lines = sorted(spot[axis] for spot in filled)
+        outer = pairwise(lines[max(len(lines) - _MOST_STRAYS - 1, len(lines) // 2) :])
+        extent.append(next((a for a, b in outer if b - a > far), lines[-1] if lines else -1) + 1)
+        filled = [spot for spot in filled if spot[axis] < extent[axis]]
+    return max((r + 1 for r, _ in filled), default=0), extent[1]
 
 
 def require_size(source: str, height: int, width: int) -> None:
@@ -112,6 +139,15 @@ class Table:
     """The decimal mark of numbers written as text, if the user named it."""
     typed: frozenset[Cell] = frozenset()
     """What an edit put in, and the file did not hold."""
+    state: str = "visible"
+    """Or `hidden`, or `veryHidden`."""
+    hidden: tuple[Collection[int], Collection[int]] = ((), ())
+    """Rows, and columns."""
+    fills: Mapping[Spot, str] = field(default_factory=dict)
+    """The colour of each cell that has one."""
+    strays: Mapping[Spot, Cell] = field(default_factory=dict)
+    """Cells far outside `rows`, unless the workbook's own XML keeps them."""
+    notes: tuple[str, ...] = ()
 
     @property
     def source(self) -> str:

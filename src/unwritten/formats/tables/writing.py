@@ -5,82 +5,26 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from unwritten.errors import InputError
-from unwritten.formats.tables.reading import tables_in
-from unwritten.formats.tables.table import Broken, Cell, Dialect, Spot, Table, text_of
+from unwritten.formats.tables.edits import Edit
+from unwritten.formats.tables.looks import DAMAGE, is_xlsx
+from unwritten.formats.tables.reading import cell_of, tables_in
+from unwritten.formats.tables.table import (
+    UNCALCULATED,
+    Cell,
+    Dialect,
+    Spot,
+    Table,
+    text_of,
+)
 
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]*(?:[eE][+-]?\d+)?$))")
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """Rows (axis 0) or columns (axis 1) to add after line `at`, styled like it, or to remove."""
-
-    axis: int
-    at: int
-    by: int
-    """If negative, that many lines go, of which `at` is the last."""
-
-    def moved(self, line: int) -> int | None:
-        """Where a line stands afterwards, unless it is removed."""
-        if line > self.at:
-            return line + self.by
-        return line if line <= self.at + self.by else None
-
-
-@dataclass(frozen=True)
-class Edit:
-    """What is to change in one table. Spots are those after the stretches, and may lie outside."""
-
-    table: Table
-    changes: Mapping[Spot, Cell] = field(default_factory=dict)
-    marks: Mapping[Spot, str] = field(default_factory=dict)
-    """Cells to colour, each with its note."""
-    stretches: Sequence[Stretch] = ()
-    """Carried out one after another."""
-    styles: Mapping[Spot, Spot] = field(default_factory=dict)
-    """Cells that take the look of another, which is named by its spot beforehand."""
-    cleared: Collection[Spot] = ()
-    """Cells to empty, unless they hold a formula."""
-    derived: Mapping[Spot, Cell] = field(default_factory=dict)
-    """Cells to change, unless they hold a formula."""
-
-    def moved(self, axis: int, line: int) -> int | None:
-        """Where a row or a column stands afterwards, unless it is removed."""
-        for stretch in self.stretches:
-            if stretch.axis == axis:
-                if (moved := stretch.moved(line)) is None:
-                    return None
-                line = moved
-        return line
-
-    def moved_spot(self, spot: Spot) -> Spot | None:
-        row, column = self.moved(0, spot[0]), self.moved(1, spot[1])
-        return None if row is None or column is None else (row, column)
-
-    def rows(self) -> list[list[Cell]]:
-        """All cells, as they stand afterwards."""
-        rows = [list(row) for row in self.table.rows]
-        for stretch in self.stretches:
-            span = slice(stretch.at + 1 + min(stretch.by, 0), stretch.at + 1)
-            if stretch.axis:
-                for row in rows:
-                    row[span] = [""] * stretch.by
-            else:
-                rows[span] = [[""] * len(rows[0]) for _ in range(stretch.by)]
-        height = max([len(rows), *(row + 1 for row, _ in self.changes)])
-        width = max([0, *map(len, rows), *(column + 1 for _, column in self.changes)])
-        rows = [row + [""] * (width - len(row)) for row in rows + [[]] * (height - len(rows))]
-        for r, c in self.cleared:
-            rows[r][c] = ""
-        for (r, c), cell in {**self.derived, **self.changes}.items():
-            rows[r][c] = cell
-        return rows
 
 
 def writable_path(path: str | PathLike[str]) -> Path:
@@ -102,9 +46,7 @@ def write_tables(edits: Sequence[Edit], suffix: str) -> bytes:
     """One file with all these edits, which are to sheets of one workbook."""
     suffix = suffix.lower()
     if suffix in (".xlsx", ".xlsm"):
-        from unwritten.formats.tables.workbook import write_workbook
-
-        return write_workbook(edits, macros=suffix == ".xlsm")
+        return _workbook(edits, suffix)
     if suffix not in (".csv", ".tsv", ".tab", ".txt", ""):
         raise InputError(f"A table cannot be written as {suffix}. Name the output .xlsx or .csv.")
     if any(edit.marks for edit in edits) or len(edits) > 1:
@@ -113,6 +55,8 @@ def write_tables(edits: Sequence[Edit], suffix: str) -> bytes:
     dialect = edit.table.dialect or Dialect()
     if suffix in (".tsv", ".tab"):
         dialect = replace(dialect, delimiter="\t", preamble="")
+    if edit.table.workbook is not None:
+        edit = Edit(_as_shown(edited(edit)))
     return _text(edit, dialect)
 
 
@@ -121,8 +65,99 @@ def edited(edit: Edit) -> Table:
     table = edit.table
     if table.workbook is None:
         return replace(table, rows=edit.rows(), typed=table.typed | {*edit.changes.values()})
-    data = write_tables([edit], ".xlsm" if table.file.lower().endswith(".xlsm") else ".xlsx")
-    return replace(tables_in(data, table.file, [table.sheet or ""])[0], decimal=table.decimal)
+    data, names = _as_xlsx(table)
+    sheet = names.get(table.sheet, table.sheet or "")
+    own = replace(edit, table=replace(table, workbook=data, sheet=sheet))
+    return _read_again(table, _workbook([own], None), sheet)
+
+
+def copied(table: Table, name: str) -> Table:
+    """A copy of a workbook's sheet beside it, under a new name."""
+    from unwritten.formats.tables.xlsx.copying import with_copy
+
+    data, names = _as_xlsx(table)
+    with _intact(table):
+        data, name = with_copy(data, names.get(table.sheet, table.sheet or ""), name)
+    return _read_again(table, data, name)
+
+
+def formulas_of(table: Table) -> dict[Spot, str]:
+    if table.workbook is None or not is_xlsx(table.workbook):
+        return {}
+    from unwritten.formats.tables.xlsx.editing import formulas_on
+
+    with _intact(table):
+        return formulas_on(table.workbook, table.sheet or "")
+
+
+def _read_again(table: Table, data: bytes, sheet: str) -> Table:
+    found = tables_in(data, table.file, [sheet], everything=True)[0]
+    return replace(found, decimal=table.decimal)
+
+
+@contextmanager
+def _intact(table: Table) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except DAMAGE as error:
+        raise InputError(
+            f"{table.file} cannot be filled in ({error}). Save it anew in a spreadsheet program."
+        ) from None
+
+
+def _as_xlsx(table: Table) -> tuple[bytes, dict[str | None, str]]:
+    """The table's whole workbook, and the names of sheets that are called otherwise there."""
+    if table.workbook is not None and is_xlsx(table.workbook):
+        return table.workbook, {}
+    if table.workbook is not None and b"xl/workbook.bin" in table.workbook:
+        raise InputError(
+            f"{table.file} is a binary workbook, whose hidden rows could not be kept hidden. "
+            "Save it as .xlsx or .xlsm."
+        )
+    from unwritten.formats.tables.converting import converted
+
+    data = table.workbook
+    return converted(tables_in(data, table.file, everything=True) if data else [table])
+
+
+def _workbook(edits: Sequence[Edit], suffix: str | None) -> bytes:
+    from unwritten.formats.tables.xlsx.editing import with_edits
+
+    data, names = _as_xlsx(edits[0].table)
+    with _intact(edits[0].table):
+        named = [(names.get(e.table.sheet, e.table.sheet or ""), e) for e in edits]
+        return with_edits(data, named, suffix)
+
+
+def _as_shown(table: Table) -> Table:
+    """A text file has neither formulas nor hidden lines, so it gets what a printout would show."""
+    rows = [list(row) for row in table.rows]
+    unworked = [
+        (r, c) for r, row in enumerate(rows) for c, x in enumerate(row) if x == UNCALCULATED
+    ]
+    if unworked:
+        import formualizer
+
+        try:
+            book = formualizer.Workbook.from_bytes(table.workbook or b"")
+            results = book.evaluate_cells([(table.sheet or "", r + 1, c + 1) for r, c in unworked])
+        except Exception as error:  # The engine's errors have no common base.
+            raise InputError(
+                f"The formulas in {table.source} could not be worked out ({error}). "
+                "Name the output .xlsx."
+            ) from None
+        for (r, c), result in zip(unworked, results, strict=True):
+            # An error comes as a dict.
+            rows[r][c] = "" if result is None or isinstance(result, dict) else cell_of(result)
+    down, across = table.hidden
+    rows = [
+        [cell for c, cell in enumerate(row) if c not in across]
+        for r, row in enumerate(rows)
+        if r not in down
+    ]
+    return replace(table, rows=rows)
 
 
 def _text(edit: Edit, dialect: Dialect) -> bytes:
@@ -132,15 +167,19 @@ def _text(edit: Edit, dialect: Dialect) -> bytes:
         if isinstance(cell, float):
             return repr(cell).replace(".", table.decimal_mark or ".")
         if not isinstance(cell, str):
-            return "#N/A" if isinstance(cell, Broken) and cell.text[0] != "#" else text_of(cell)
+            return text_of(cell)
         # A spreadsheet would run such text as a formula. What a text file held stays as it was.
         ours = table.dialect is None or spot in edit.changes or cell in table.typed
         return f"'{cell}" if ours and _FORMULA.match(cell) else cell
 
+    rows = edit.rows()
+    for (r, c), cell in table.strays.items():
+        rows += [[] for _ in range(r + 1 - len(rows))]
+        rows[r] += [*[""] * (c - len(rows[r])), cell]
     out = io.StringIO()
     out.write(dialect.preamble)
     csv.writer(out, delimiter=dialect.delimiter, lineterminator=dialect.newline).writerows(
-        [spelled(cell, (r, c)) for c, cell in enumerate(row)] for r, row in enumerate(edit.rows())
+        [spelled(cell, (r, c)) for c, cell in enumerate(row)] for r, row in enumerate(rows)
     )
     try:
         return out.getvalue().encode(dialect.encoding)
