@@ -1,6 +1,7 @@
 """Imports run one way through the rooms, and quick commands load nothing heavy."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 from pathlib import Path
@@ -77,7 +78,18 @@ def test_check_imports_no_solver(tmp_path):
     unwritten.Model.blank(roster).add(rule).save(tmp_path / "model.json")
     status, modules = loaded_by("check", tmp_path / "model.json", tmp_path / "roster.csv")
     assert status == 1
-    heavy = {"cpmpy", "ortools", "scipy", "z3", "openpyxl", "pandas", "sklearn", "rich"}
+    heavy = {
+        "cpmpy",
+        "ortools",
+        "scipy",
+        "z3",
+        "openpyxl",
+        "pandas",
+        "sklearn",
+        "rich",
+        "lxml",
+        "chardet",
+    }
     assert not modules & {*heavy, "unwritten.solving", "unwritten.learning"}
 
 
@@ -85,3 +97,28 @@ def test_check_imports_no_solver(tmp_path):
 def test_public_names_exist_and_are_declared_to_type_checkers(name):
     assert getattr(unwritten, name).__name__ == name
     assert f"import {name} as {name}\n" in (PACKAGE / "__init__.py").read_text()
+
+
+def test_no_modules_of_formats_import_each_other_in_a_circle():
+    """An import inside a function counts too."""
+    paths = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path
+        for path in (PACKAGE / "formats").rglob("*.py")
+    }
+    paths = {name.removesuffix(".__init__"): path for name, path in paths.items()}
+    needs = {name: set() for name in paths}
+    for name, path in paths.items():
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                needs[name] |= {node.module, *(f"{node.module}.{a.name}" for a in node.names)}
+    order = list(graphlib.TopologicalSorter(needs).static_order())
+    assert set(order) >= paths.keys()
+    rooms = [f"unwritten.formats.sheets.{room}" for room in ("calendar", "read", "write")]
+    backward = [
+        (name, other)
+        for k, room in enumerate(rooms)
+        for name in paths
+        for other in needs[name]
+        if name.startswith(f"{room}.") and other.startswith(tuple(rooms[k + 1 :]) or "-")
+    ]
+    assert backward == []

@@ -171,10 +171,11 @@ def test_first_name_and_surname(tmp_path):
     ]
 
 
-def test_a_name_that_stands_twice_is_pointed_out(tmp_path):
-    instance = read_one(save(tmp_path / "a.csv", [*grid(), ["ELM", *WEEK["Alder"]]]))
-    assert instance.members["nurse"][-2:] == ("Elm", "ELM (2)")
-    assert "row 6" in instance.notes[0]
+def test_a_name_that_stands_twice_needs_an_option(tmp_path):
+    path = save(tmp_path / "a.csv", [*grid(), ["ALDER", *WEEK["Elm"]]])
+    with pytest.raises(InputError, match=r'ALDER stands again in row 6.*--namesakes "ALDER"'):
+        read_one(path)
+    assert read_one(path, namesakes="Alder").members["nurse"][-2:] == ("Elm", "ALDER (2)")
 
 
 def test_merged_cells_hold_their_value_throughout(tmp_path):
@@ -281,8 +282,7 @@ def test_cells_that_may_be_names_or_codes_need_an_option(tmp_path):
 def test_several_names_in_a_cell_are_not_taken_for_one(tmp_path):
     pairs = [" & ".join(pair) for pair in combinations(WEEK, 2)]
     path = save(tmp_path / "a.csv", [["Date", "Night"], *zip(MARCH, pairs, strict=False)])
-    with pytest.raises(InputError, match="cell B2 holds several names: Alder & Birch"):
-        read_one(path)
+    assert list(zip(*roster_of(read_one(path)).values(), strict=True)) == [*combinations(WEEK, 2)]
     names = ["Lee, Ann", "Lee, Bo", "Roy, Ann", "Fox, Cy"] * 2
     path = save(tmp_path / "a.csv", [["Date", "Night"], *zip(MARCH, names, strict=False)])
     assert roster_of(read_one(path)) == {"Night": names[:7]}

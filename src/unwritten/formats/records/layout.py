@@ -12,13 +12,12 @@ from unwritten import limits
 from unwritten.errors import InputError, TooLargeError
 from unwritten.evaluation.wording import listed_briefly
 from unwritten.formats.tables import OPEN, Cell, Table, area_of, column_letters, key_of, text_of
+from unwritten.formats.tables.profile import Profile, is_figure
 
 MISSING = frozenset({"", OPEN, "na", "n/a", "n.a.", "nan", "null", "none", "-", "--", "."})
 """Where a number or a truth value is expected, these say that there is none."""
 
-_HEADER_WITHIN = 50
 _RULED = re.compile(r"[-=_*~]{3,}|```\w*")
-_FIGURE = re.compile(r"[-+(]?[.,]?\d[\d.,' ]*(?:e[-+]?\d+)?[-)]?")
 _SUMMARY = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|average|mean|mittelwert):?")
 
 
@@ -54,29 +53,19 @@ class Layout:
 
 
 def layout_of(table: Table, wanted: Collection[str], area: str | None) -> Layout:
-    """The header is the first row that has most of the `wanted` keys, and then most cells."""
-    rows, columns = area_of(area or ":", table)
-
-    def filled(row: int) -> list[int]:
-        return [c for c in columns if text_of(table.rows[row][c])]
-
-    def merit(row: int) -> tuple[int, int]:
-        keys = [key_of(table.rows[row][c]) for c in filled(row)]
-        words = sum(any(map(str.isalpha, key)) for key in keys)
-        return len({*keys} & {*wanted}), min(words, 2) if wanted else words
-
-    if not (top := rows[:_HEADER_WITHIN]):
+    """The header is the row that has most of the `wanted` keys."""
+    profile, columns = Profile(table, area), area_of(area or ":", table)[1]
+    if not profile.filled:
         raise InputError(f"{table.source} holds nothing in {area}.")
-    header = max(top, key=merit)
-    named = _named(table, header, filled(header))
-    titles = [table.rows[header][c] for c in named.values()]
+    header = profile.header(lambda row: len({*map(key_of, row)} & {*wanted}))
+    named = _named(table, header, profile.columns(header))
     body: list[int] = []
     skipped: dict[str, list[int]] = {"remarks": [], "units": [], "totals": []}
-    for row in rows[rows.index(header) + 1 :]:
+    for row in profile.below(header):
         cells = [table.rows[row][c] for c in named.values()]
         if _is_remark(cells):
             skipped["remarks"].append(row)
-        elif cells != titles and any(map(text_of, cells)):
+        elif any(map(text_of, cells)):
             body.append(row)
     while len(body) > 2 and _is_summary(table, body, columns):
         skipped["totals"].insert(0, body.pop())
@@ -124,14 +113,10 @@ def _holds_units(table: Table, body: list[int], columns: Collection[int]) -> boo
     stated = [c for c in columns if key_of(first[c]) not in MISSING]
     return bool(stated) and all(
         isinstance(first[c], str)
-        and not _is_figure(first[c])
-        and all(_is_figure(row[c]) or key_of(row[c]) in MISSING for row in below)
+        and not is_figure(first[c])
+        and all(is_figure(row[c]) or key_of(row[c]) in MISSING for row in below)
         for c in stated
     )
-
-
-def _is_figure(cell: Cell) -> bool:
-    return bool(_FIGURE.fullmatch(key_of(cell)))
 
 
 def _is_summary(table: Table, body: list[int], columns: range) -> bool:

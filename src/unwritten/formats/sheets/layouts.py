@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from unwritten import limits
 from unwritten.errors import InputError, TooLargeError
-from unwritten.formats.sheets.calendars import Calendar
+from unwritten.formats.sheets.calendar.days import Calendar
+from unwritten.formats.sheets.folds import Fold
 from unwritten.formats.tables import Broken, Cell, Spot, Table, key_of
 from unwritten.formats.tables.table import UNCALCULATED, column_number
 
@@ -26,6 +27,8 @@ class Columns:
     roles: Mapping[str, int]
     rest_of_name: int | None = None
     """Where people have a first name and a surname, the column that `person` is not."""
+    until: int | None = None
+    """Where the time at which a shift starts stands for it, the column of its end."""
 
     @property
     def duty(self) -> int | None:
@@ -45,7 +48,8 @@ class Columns:
 
     def others(self, table: Table) -> list[int]:
         """The columns that have no role."""
-        return [c for c in range(table.width) if c not in (*self.roles.values(), self.rest_of_name)]
+        taken = (*self.roles.values(), self.rest_of_name, self.until)
+        return [c for c in range(table.width) if c not in taken]
 
     def value_column(self, content: Content) -> int | None:
         """The one that holds the cell of each row."""
@@ -117,6 +121,23 @@ class Rota:
     """In a sheet that was laid out anew, what the totals counted before."""
     companions: tuple[Companion, ...] = ()
     """Likewise, what the further columns of a long table held."""
+    palette: Mapping[str, str] | None = None
+    """Likewise, the colour that each code had."""
+    fold: Fold = field(default_factory=Fold)
+    """How an entry goes on from its spot, if it takes several cells."""
+    between: str = ""
+    """What stands between several names in one cell. Their lines then share its spot."""
+
+    def is_hidden(self, spot: Spot | None) -> bool:
+        rows, columns = self.table.hidden
+        return spot is not None and (spot[0] in rows or spot[1] in columns)
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        """The lines, but for those that the sheet hides."""
+        pairs = zip(self.lines, self.spots, strict=True)
+        seen = (n for n, line in pairs if any(s and not self.is_hidden(s) for s in line))
+        return tuple(seen) or self.lines
 
 
 @dataclass(frozen=True)
@@ -156,15 +177,6 @@ def require_sound(table: Table, spot: Spot, remedy: str) -> None:
         if cell == UNCALCULATED:
             remedy = "Open the file in a spreadsheet program and save it."
         raise InputError(f"{table.place(*spot)} holds {cell.text}. {remedy}")
-
-
-def within(table: Table, rows: range, columns: range) -> list[list[Cell]]:
-    """The table's cells, with those outside some rows and columns left empty."""
-    margin: list[Cell] = [""] * columns.start
-    return [
-        margin + row[columns.start : columns.stop] if r in rows else [""] * columns.stop
-        for r, row in enumerate(table.rows[: rows.stop])
-    ]
 
 
 def column_called(name: str, headers: Sequence[Sequence[Cell]], source: str) -> int:

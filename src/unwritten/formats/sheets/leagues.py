@@ -9,9 +9,9 @@ import numpy as np
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Variable
 from unwritten.formats.sheets.layouts import League
-from unwritten.formats.sheets.origins import LeagueOrigin
-from unwritten.formats.sheets.side_tables import Keyed, SideTable, parameters_from
+from unwritten.formats.sheets.read.side_tables import Keyed, SideTable, parameters_from
 from unwritten.formats.sheets.words import ROLES, TEAMS
+from unwritten.formats.sheets.write.origins import LeagueOrigin
 from unwritten.formats.tables import key_of, text_of
 from unwritten.language.axes import Axis
 from unwritten.language.english.words import listed

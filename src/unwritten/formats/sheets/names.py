@@ -11,6 +11,7 @@ from unwritten.formats.tables import Cell, key_of, text_of
 
 _MOST_COMPARED = 20_000
 _STEADY_USES, _STEADY_SHARE = 8, 0.1
+_CAREFUL = 0.95
 
 
 class Spellings:
@@ -34,9 +35,7 @@ class Spellings:
         usual = {key: spelled.most_common(1)[0][0] for key, spelled in texts.items()}
         known = tuple(known)
         self._spelled = usual | {key_of(name): name for name in reversed(known)}
-        self._exact = (
-            set(known) if known else {t for s in texts.values() if codes for t in _steady(s)}
-        )
+        self._exact = set(known) if known or not codes else _told_by_case(texts.values())
         self.uses = Counter[str]()
         for spelled in texts.values():
             for text, times in spelled.items():
@@ -49,11 +48,30 @@ class Spellings:
         return text if text in self._exact else self._spelled.get(key_of(text), text)
 
 
-def _steady(spelled: Counter[str]) -> list[str]:
-    """The spellings of a short code that are too common to be slips."""
-    enough = max(_STEADY_USES, _STEADY_SHARE * spelled.total())
-    steady = [text for text, times in spelled.items() if times >= enough and len(text) <= 3]
-    return steady if len(steady) > 1 else []
+def _told_by_case(codes: Iterable[Counter[str]]) -> set[str]:
+    """The spellings of short codes that are too common to be slips.
+
+    Whoever means something by case is careful with it, so some other code is spelled one way.
+    """
+    cased = [
+        c for c in codes if c.total() >= _STEADY_USES and any(t.upper() != t.lower() for t in c)
+    ]
+    careful = len(cased) == 1 or any(max(c.values()) >= _CAREFUL * c.total() for c in cased)
+    found: set[str] = set()
+    for spelled in cased if careful else ():
+        enough = max(_STEADY_USES, _STEADY_SHARE * spelled.total())
+        steady = [text for text, times in spelled.items() if times >= enough and len(text) <= 3]
+        found.update(steady if len(steady) > 1 else ())
+    return found
+
+
+def numbered(names: Iterable[str]) -> tuple[str, ...]:
+    """The names made distinct: the second `Night` is `Night (2)`."""
+    seen, found = Counter[str](), []
+    for name in names:
+        seen[key_of(name)] += 1
+        found.append(name if seen[key_of(name)] == 1 else f"{name} ({seen[key_of(name)]})")
+    return tuple(found)
 
 
 def natural(name: str) -> list[tuple[int, str]]:

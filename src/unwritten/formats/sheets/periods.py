@@ -9,11 +9,13 @@ from dataclasses import replace
 
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError, TooLargeError
-from unwritten.formats.sheets.calendars import Calendar, to_date
-from unwritten.formats.sheets.origins import RotaOrigin
+from unwritten.formats.sheets.calendar.days import Calendar, to_date
+from unwritten.formats.sheets.write.origins import RotaOrigin
 
 _DAY = dt.timedelta(1)
 _MOST_DAYS = 3660
+_MOST_HOLIDAYS = 4
+"""As many as a December or a May has."""
 
 
 def following(old: Calendar) -> Calendar:
@@ -27,10 +29,19 @@ def following(old: Calendar) -> Calendar:
         return _spanning(old, replace(old, weekday=weekday), 7 * len(old), len(old))
     start = old.start + dt.timedelta(after)
     first = old.start.replace(day=1)
-    if old.dates == _between(old, first, _end_of_month(first)).dates:
-        return _between(old, start, _end_of_month(start))
+    if _is_month(old, _between(old, first, end := _end_of_month(first))):
+        return _between(old, end + _DAY, _end_of_month(end + _DAY))
     new = replace(old, start=start, weekday=start.weekday())
     return _spanning(old, new, 7 * len(old), len(old))
+
+
+def _is_month(old: Calendar, month: Calendar) -> bool:
+    """A sheet that leaves out weekends may leave out holidays too, even the first or last day."""
+    days = len(_worked(old))
+    weeks = len(old) % days == 0 and old.dates == _between(old, old.dates[0], old.dates[-1]).dates
+    lacking = {*month.dates} - {*old.dates}
+    holidays = not (old.is_unbroken or weeks) and len(lacking) <= _MOST_HOLIDAYS
+    return {*old.dates} <= {*month.dates} and (holidays or not lacking)
 
 
 def period_called(text: str, old: Calendar) -> Calendar:

@@ -14,8 +14,7 @@ from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Parameter, Variable
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.calendars import Calendar
-from unwritten.formats.sheets.codes import Guess, guess_codes, is_absence_word, is_night
+from unwritten.formats.sheets.calendar.days import Calendar
 from unwritten.formats.sheets.layouts import Frame, Rota, require_cells, require_sound
 from unwritten.formats.sheets.names import (
     Spellings,
@@ -25,9 +24,10 @@ from unwritten.formats.sheets.names import (
     misspelt,
     natural,
 )
-from unwritten.formats.sheets.origins import RotaOrigin
-from unwritten.formats.sheets.side_tables import Keyed, SideTable, parameters_from, people_in
+from unwritten.formats.sheets.read.codes import Guess, guess_codes, is_absence_word, is_night
+from unwritten.formats.sheets.read.side_tables import Keyed, SideTable, parameters_from, people_in
 from unwritten.formats.sheets.words import OFF, PROFESSIONS, ROLES, words_in
+from unwritten.formats.sheets.write.origins import RotaOrigin
 from unwritten.formats.tables import OPEN, Broken, Cell, key_of, text_of
 from unwritten.language.axes import Axis
 from unwritten.language.english.states import off_label
@@ -87,7 +87,7 @@ def _symbol(rotas: Sequence[Rota], options: ReadOptions) -> Symbol:
     inputs = tuple(dict.fromkeys(spellings[code] for code in options.inputs))
     idle = (OFF | set(map(key_of, options.off))) - set(map(key_of, inputs))
     used = {name for name in (*spellings.names, *inputs) if key_of(name) not in idle | {OPEN}}
-    labels = ("off", *sorted(used - {"off"}, key=natural))
+    labels = ("off", *sorted(sorted(used - {"off"}), key=natural))
     unit = first.calendar.unit
     if first.content == "codes":
         nights = tuple(code for code in labels if is_night(code) and code not in inputs)
@@ -123,6 +123,14 @@ class _Terms:
     def instance(self, rota: Rota, earlier: Sequence[str]) -> Instance:
         symbol, table, by_role = self.symbol, rota.table, rota.content == "names"
         lines, cells, spots = rota.lines, rota.cells, rota.spots
+        if any(table.hidden):
+            cells = [
+                [
+                    "" if key_of(c) == OPEN and rota.is_hidden(s) else c
+                    for c, s in zip(*line, strict=True)
+                ]
+                for line in zip(cells, spots, strict=True)
+            ]
         uses = Counter(chain.from_iterable(cells))
         spellings = Spellings(uses.elements(), self.options.aliases(), symbol.labels or ())
         lines = tuple(map(Spellings((), self.options.aliases()).__getitem__, lines))
@@ -160,6 +168,10 @@ class _Terms:
         pinned = (column == _PINNED) | (origins[:, None] < 0)
         if isinstance(rota.layout, Frame):
             pinned |= np.array([s is None for row in spots for s in row])[origins, None]
+        if any(table.hidden):
+            # Nobody is given a shift, or loses one, where it would not be seen.
+            hidden = np.array([rota.is_hidden(s) for row in spots for s in row])[origins, None]
+            pinned |= hidden & ~unknown
         optional = frozenset([self.off or "", *symbol.inputs])
         kinds = [ROLES["person"], ROLES["shift"] | ROLES["role"]][:: -1 if by_role else 1]
         choices = [
@@ -229,7 +241,7 @@ class _Terms:
             people += [spellings[name] for name in listed]
         idle = OFF | set(map(key_of, self.options.off))
         named = {name for name in (*people, *symbol.inputs) if key_of(name) not in idle}
-        labels = (*([self.off] if self.off else []), *sorted(named, key=natural))
+        labels = (*([self.off] if self.off else []), *sorted(sorted(named), key=natural))
         return labels or symbol.labels or ()
 
     def _meaning(self, name: str, places: dict[str, int]) -> int:

@@ -11,12 +11,13 @@ from msgspec import structs
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.blank_periods import blank_period
-from unwritten.formats.sheets.blank_seasons import blank_season, year_on
 from unwritten.formats.sheets.layouts import Columns, League, Rota
 from unwritten.formats.sheets.periods import following, period_called
-from unwritten.formats.sheets.reading import schedules_in, to_instances
-from unwritten.formats.sheets.side_tables import SideTable
+from unwritten.formats.sheets.read.finding import schedules_in
+from unwritten.formats.sheets.read.side_tables import SideTable
+from unwritten.formats.sheets.reading import to_instances
+from unwritten.formats.sheets.write.blank_periods import blank_period
+from unwritten.formats.sheets.write.blank_seasons import blank_season, year_on
 from unwritten.formats.tables import (
     OPEN,
     SUFFIXES,
@@ -59,7 +60,7 @@ class Template:
         return write_tables([Edit(schedule.table)], suffix)
 
 
-def names_in(given: Any, option: str) -> tuple[str, ...]:
+def names_in(given: Any, option: str, encoding: str | None = None) -> tuple[str, ...]:
     """Names from a list, from a text with commas, or from the first column of a file."""
     if given is None:
         return ()
@@ -68,7 +69,7 @@ def names_in(given: Any, option: str) -> tuple[str, ...]:
     elif isinstance(given, str) and not given.lower().endswith(SUFFIXES):
         names = [text_of(name) for name in given.split(";" if ";" in given else ",")]
     else:
-        names = SideTable(read_tables(given)[0], {}).names()
+        names = SideTable(read_tables(given, (), encoding)[0], {}).names()
     names = [name for name in names if name]
     keys = [key_of(name) for name in names]
     if not names or len(set(keys)) < len(keys):
@@ -104,11 +105,17 @@ def template_for(source: Any, wish: Wish, options: ReadOptions, theory: Theory |
         calendar, follows = asked, asked.start == calendar.start
     elif not wish.next:
         calendar = old.calendar
-    new = blank_period(old, calendar, wish.people, options, apart=len(found) > 1)
+    new = blank_period(old, calendar, wish.people, options, len(found) > 1, _before(old, found))
     before = (
         to_instances([old], structs.replace(options, data=()), signature)[0] if follows else None
     )
     return Template(to_instances([new], options, signature)[0], new, before)
+
+
+def _before(last: Rota, found: Sequence[Rota | League]) -> list[Rota]:
+    rotas = [rota for rota in found if isinstance(rota, Rota) and rota is not last]
+    dated = all(rota.calendar.start for rota in rotas)
+    return sorted(rotas, key=lambda rota: str(rota.calendar.start)) if dated else rotas
 
 
 def _latest(found: Sequence[Rota | League]) -> Rota | League:

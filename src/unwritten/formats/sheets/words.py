@@ -1,46 +1,44 @@
-"""The words that schedules are headed with, in the languages of western and central Europe."""
+"""The words that schedules are headed with. Those for days and months are from Babel."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
 from functools import cache, lru_cache
+from pathlib import Path
+
+import msgspec
 
 from unwritten.formats.tables import Cell, key_of
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
-_WEEKS = (
-    "monday tuesday wednesday|weds thursday friday saturday sunday",
-    "montag dienstag mittwoch donnerstag freitag samstag|sonnabend sonntag",
-    "lundi mardi mercredi jeudi vendredi samedi dimanche",
-    "lunes martes miercoles|x jueves viernes sabado domingo",
-    "lunedi martedi mercoledi giovedi venerdi sabato domenica",
-    "maandag dinsdag woensdag donderdag vrijdag zaterdag zondag",
-    "poniedziałek|pn wtorek sroda czwartek piatek|pt sobota|sb niedziela|ndz",
-    "segunda terca quarta quinta sexta sabado domingo",
-    "mandag tisdag|tirsdag onsdag torsdag fredag lordag|lørdag sondag|søndag",
-)
-_YEARS = (
-    "january february march april may june july august september october november december",
-    "januar februar märz april mai juni juli august september oktober november dezember",
-    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
-    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
-    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
-    "januari februari maart april mei juni juli augustus september oktober november december",
-    "styczeń luty marzec kwiecień maj czerwiec lipiec sierpień wrzesień październik listopad "
-    "grudzień",
-    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
-    "januari februari mars april maj juni juli augusti september oktober november december",
-    "stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada "
-    "grudnia",
-)
-YEARS = tuple(tuple(year.split()) for year in _YEARS)
-"""The names of the months, for each language in the order of `weekday_words`."""
+NAMES_FILE = Path(__file__).with_name("calendar") / "names.json"
+_NAMES = msgspec.json.decode(NAMES_FILE.read_bytes())
+WEEKS: list[dict[str, list[int]]] = _NAMES["weekdays"]
+"""For each language, the days that a name or a short form of one may mean. Monday is 0."""
+MONTHS: dict[str, int] = _NAMES["months"][0]
+"""The month that a name or a short form of one means. January is 1."""
+FORMS: list[list[list[str]]] = _NAMES["years"]
+"""For each language the twelve months: alone and within a date, in full and then short."""
+YEARS = [forms[0] for forms in FORMS]
+
+WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0e31-\u0e4e])+")
+"""Letters, with the accents and vowel signs that belong to them."""
+
+
+@lru_cache(maxsize=2**14, typed=True)
+def plain(cell: Cell) -> str:
+    """The cell's key without accents."""
+    key = key_of(cell)
+    if key.isascii():
+        return key
+    letters = unicodedata.normalize("NFD", key)
+    return "".join(c for c in letters if not unicodedata.category(c).startswith("M"))
 
 
 def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+    return frozenset((text if text.isascii() else plain(text)).split())
 
 
 UNITS = {
@@ -120,7 +118,12 @@ REST = _set(
 )
 """Other words for a day off. Unlike those in `OFF`, they are named in a note."""
 NIGHTS = _set("n night nacht nachtdienst nd nuit noche notte noite noc natt nat ночь 夜 夜班 夜勤")
-HOURS = _set("hour hr h length duration minute min stunden dauer heure duree hora ore uren godziny")
+HOURS = _set(
+    "hour hr h std length duration minute min stunden dauer heure duree hora ore uren godziny"
+)
+FROM = _set("from start starts begin in von beginn debut desde inicio dalle van od")
+UNTIL = _set("to till until end ends finish out bis ende fin hasta alle tot do")
+"""These head the times at which a shift starts, and ends."""
 DESCRIPTIONS = _set(
     "age year yrs seniority experience band grade level room id no nr number phone tel mobile ext "
     "salary pay rate postcode zip floor locker alter zimmer edad"
@@ -150,15 +153,6 @@ NO = _set("no n false nein non nee nie falsch faux -") | {""}
 
 
 @lru_cache(maxsize=2**14, typed=True)
-def plain(cell: Cell) -> str:
-    """The cell's key without accents."""
-    key = key_of(cell)
-    if key.isascii():
-        return key
-    return "".join(c for c in unicodedata.normalize("NFD", key) if not unicodedata.combining(c))
-
-
-@lru_cache(maxsize=2**14, typed=True)
 def words_in(cell: Cell) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W\d_]+", plain(cell)))
 
@@ -176,30 +170,8 @@ def says_only(cell: Cell, vocabulary: frozenset[str]) -> bool:
 
 
 @cache
-def weekday_words() -> tuple[dict[str, set[int]], ...]:
-    """For each language, the days that a name or the start of one may mean. Monday is 0."""
-    languages = []
-    for week in _WEEKS:
-        starts: dict[str, set[int]] = {}
-        for day, names in enumerate(week.split()):
-            for name in names.split("|"):
-                for end in range(1, len(name) + 1):
-                    starts.setdefault(name[:end], set()).add(day)
-        languages.append(starts)
-    return tuple(languages)
-
-
-@cache
-def month_words() -> dict[str, int]:
-    """The month that a name, or three letters or more of one, means. January is 1."""
-    starts = {
-        name[:end]: month
-        for year in YEARS
-        for month, name in enumerate(map(plain, year), 1)
-        for end in range(3, len(name) + 1)
-    }
-    del starts["jui"]
-    return starts | {"mrz": 3, "mrt": 3, "maerz": 3}
+def whole_months() -> frozenset[str]:
+    return frozenset(plain(name) for forms in FORMS for year in forms[:2] for name in year)
 
 
 def is_split_name(one: Cell, other: Cell) -> bool:

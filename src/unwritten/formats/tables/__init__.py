@@ -16,6 +16,7 @@ from unwritten.formats.tables.table import (
 from unwritten.formats.tables.writing import (
     copied,
     edited,
+    formulas_of,
     writable_path,
     write_table,
     write_tables,
@@ -34,6 +35,7 @@ __all__ = [
     "column_letters",
     "copied",
     "edited",
+    "formulas_of",
     "is_frame",
     "key_of",
     "read_tables",

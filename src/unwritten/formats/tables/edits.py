@@ -51,8 +51,8 @@ class Edit:
     """Cells to empty, unless they hold a formula."""
     derived: Mapping[Spot, Cell] = field(default_factory=dict)
     """Cells to change, unless they hold a formula."""
-    fills: Mapping[Spot, Spot] = field(default_factory=dict)
-    """Like `styles`, for the colour alone."""
+    fills: Mapping[Spot, str] = field(default_factory=dict)
+    """Cells that take another of the sheet's colours, or with "" none."""
     formulas: Mapping[Spot, str] = field(default_factory=dict)
     """New texts for cells that hold a formula."""
     shown: tuple[Collection[int], Collection[int]] = ((), ())
@@ -71,6 +71,16 @@ class Edit:
         row, column = self.moved(0, spot[0]), self.moved(1, spot[1])
         return None if row is None or column is None else (row, column)
 
+    def grown(self, spots: Collection[Spot]) -> set[Spot]:
+        """Where these cells stand afterwards, and the new ones that are modelled on them."""
+        for stretch in self.stretches:
+            axis, added, grown = stretch.axis, list(stretch.added()), set[Spot]()
+            for spot in spots:
+                lines = [stretch.moved(spot[axis]), *(k for k, like in added if like == spot[axis])]
+                grown |= {(spot[0], k) if axis else (k, spot[1]) for k in lines if k is not None}
+            spots = grown
+        return set(spots)
+
     def rows(self) -> list[list[Cell]]:
         """All cells, as they stand afterwards."""
         rows = [list(row) for row in self.table.rows]
@@ -81,8 +91,9 @@ class Edit:
                     row[span] = [""] * stretch.by
             else:
                 rows[span] = [[""] * len(rows[0]) for _ in range(stretch.by)]
-        height = max([len(rows), *(row + 1 for row, _ in self.changes)])
-        width = max([0, *map(len, rows), *(column + 1 for _, column in self.changes)])
+        spots = [*self.changes, *self.derived, *self.cleared]
+        height = max([len(rows), *(row + 1 for row, _ in spots)])
+        width = max([0, *map(len, rows), *(column + 1 for _, column in spots)])
         rows = [row + [""] * (width - len(row)) for row in rows + [[]] * (height - len(rows))]
         for r, c in self.cleared:
             rows[r][c] = ""

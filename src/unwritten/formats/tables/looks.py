@@ -54,6 +54,18 @@ def is_xlsx(data: bytes) -> bool:
         return "xl/workbook.xml" in archive.namelist()
 
 
+def fill_names(styles: ElementTree.Element) -> list[str]:
+    """The colour of each fill in a workbook's styles: `FFFF00`, or `THEME4` with its tint."""
+    names = []
+    for fill in styles.iterfind("{*}fills/{*}fill"):
+        colour = fill.find("{*}patternFill[@patternType='solid']/{*}fgColor")
+        said = {} if colour is None else colour.attrib
+        name = "".join(f"{k.upper()}{said[k]}" for k in ("theme", "indexed") if k in said)
+        tint = round(100 * float(said.get("tint", 0)))
+        names.append((said.get("rgb", "")[-6:].upper() or name) + f"{tint:+}" * bool(tint))
+    return names
+
+
 class Survey:
     """One workbook, in any format."""
 
@@ -97,16 +109,11 @@ class Survey:
 
     @cached_property
     def _colours(self) -> dict[bytes, str]:
-        """For each style that has one, its fill: `FFFF00`, or `THEME4` with its tint."""
+        """For each style that has one, its fill."""
         if self._parts.get("") not in self._names:
             return {}
-        styles, fills = ElementTree.fromstring(self._read(self._parts[""])), []
-        for fill in styles.iterfind("{*}fills/{*}fill"):
-            colour = fill.find("{*}patternFill[@patternType='solid']/{*}fgColor")
-            said = {} if colour is None else colour.attrib
-            name = "".join(f"{k.upper()}{said[k]}" for k in ("theme", "indexed") if k in said)
-            tint = round(100 * float(said.get("tint", 0)))
-            fills.append((said.get("rgb", "")[-6:].upper() or name) + f"{tint:+}" * bool(tint))
+        styles = ElementTree.fromstring(self._read(self._parts[""]))
+        fills = fill_names(styles)
         used = (int(e.get("fillId", 0)) for e in styles.iterfind("{*}cellXfs/{*}xf"))
         named = {b"%d" % k: fills[n] for k, n in enumerate(used) if n < len(fills)}
         return {style: fill for style, fill in named.items() if fill not in _NO_COLOUR}

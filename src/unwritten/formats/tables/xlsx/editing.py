@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from unwritten.errors import InputError
 from unwritten.formats.tables.edits import Edit
+from unwritten.formats.tables.looks import fill_names
 from unwritten.formats.tables.references import Reference
 from unwritten.formats.tables.table import MARK, OPEN, Cell, Spot, Table, text_of
 from unwritten.formats.tables.xlsx.book import Book, Sheet, empty
@@ -45,7 +46,6 @@ def _apply(edit: Edit, sheet: Sheet) -> set[Spot]:
     """Returns the cells whose values are no longer what they were."""
     book = sheet.book
     looks = {spot: sheet.cell(like).get("s", "0") for spot, like in edit.styles.items()}
-    fills = {spot: book.trait(sheet.cell(like), "fillId") for spot, like in edit.fills.items()}
     texts = {formula: formula.text for _, formula in sheet.formulas()}
     for stretch in edit.stretches:
         stretch_sheet(sheet, stretch)
@@ -61,8 +61,9 @@ def _apply(edit: Edit, sheet: Sheet) -> set[Spot]:
     }
     for spot, look in looks.items():
         sheet.cell(spot).set("s", look)
-    for spot, fill in fills.items():
-        book.restyle(sheet.cell(spot), "fillId", fill)
+    colours = fill_names(book.styles) if edit.fills else []
+    for spot, fill in edit.fills.items():
+        book.restyle(sheet.cell(spot), "fillId", str(colours.index(fill) if fill in colours else 0))
     for area, spots in merged:
         if not edit.changes.keys().isdisjoint(spots[1:]):
             sheet.unmerge(area, spots)

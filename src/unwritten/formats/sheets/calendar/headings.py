@@ -7,10 +7,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
-from unwritten.formats.sheets.words import UNITS, month_words, plain, weekday_words
+from unwritten.formats.sheets.words import MONTHS, UNITS, WEEKS, plain
 from unwritten.formats.tables import Cell
 
 Kind: TypeAlias = Literal["date", "day", "weekday", "number"]
@@ -24,6 +24,10 @@ SERIALS = range(30_000, 70_000)
 _NOISE = re.compile(
     r"(?:(?<=\d)t|,? )\d\d?:\d\d.*$|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de|feira)\b"
 )
+_EAST_ASIAN = re.compile(r"(?<=\d)(?:[年月]|\u1102\u1167\u11ab|\u110b\u116f\u11af) ?(?=\d)")
+_DAY_SIGN = re.compile(r"(?<=\d)(?:日|\u110b\u1175\u11af)")
+_INITIALS = frozenset("cdfgjlmnopqstvwxz")
+"""Beside a number, other letters are far more often a code, as `E1`, than a weekday."""
 _TOKEN = re.compile(r"[^\W\d_]+|[0-9]+")
 
 
@@ -74,12 +78,14 @@ def heading(cell: Cell, months: bool = True) -> Heading | None:
     text = plain(cell)
     if len(text) > 50 or not text[:1].isalnum():
         return None
+    if not text.isascii():
+        text = _DAY_SIGN.sub(" ", _EAST_ASIAN.sub("/", text))
     tokens = _TOKEN.findall(_NOISE.sub(" ", text))
     digits = [token for token in tokens if token.isdigit() and token.isascii()]
     words = [token for token in tokens if token not in digits]
     if len(digits) == 1 and (not words or (len(words) == 1 and tokens[0] in UNITS)):
         return _numbered(digits[0], UNITS[words[0]] if words else "")
-    named = [w for w in words if w in month_words()][-1:] if months and digits else []
+    named = [w for w in words if w in MONTHS][-1:] if months and digits else []
     if named:
         words.remove(named[0])
     units = [word for word in words if word in UNITS]
@@ -87,11 +93,13 @@ def heading(cell: Cell, months: bool = True) -> Heading | None:
         # `Day 3 (Wed)` has the number of the day, and `W2 Wed` has not.
         words.remove(units[0])
         digits = digits if UNITS[units[0]] == "day" else []
-    if len(words) > 1 or (words and not any(words[0] in week for week in weekday_words())):
+    if len(words) > 1 or (words and not any(words[0] in week for week in WEEKS)):
         unremarked = re.sub(r"\(.*\)", "", text)
         return heading(unremarked, months) if unremarked != text else None
+    if digits and words and len(words[0].encode()) == 1 and words[0] not in _INITIALS:
+        return None
     if named or len(digits) > 1:
-        month = month_words()[named[0]] if named else None
+        month = MONTHS[named[0]] if named else None
         readings = tuple(_dated(digits, month, order) for order in ORDERS)
     else:
         readings = _certain(day=int(digits[0]) if digits else None).readings
@@ -172,7 +180,10 @@ def _following(found: dict[int, Heading]) -> dict[int, Heading]:
             return found
     if kind == "date":
         dates = list(found.values())
-        distinct = len({h.readings for h in dates}) > 0.6 * len(dates)
+        different = len({h.readings for h in dates})
+        # A date may have several events, which then stand together.
+        together = different == len([*groupby(dates)]) >= max(len(dates) / 3, 3)
+        distinct = different > 0.6 * len(dates) or (together and bool(dates[0].parts.year))
         return found if distinct and any(_close(dates, k) for k in range(len(ORDERS))) else {}
     numbers = {k: h.parts.day or 0 for k, h in found.items()}
     chains: list[list[int]] = [[]]
@@ -208,13 +219,16 @@ def _close(headings: Sequence[Heading], order: int) -> bool:
         days = sorted(set(days))
     elif len(days) < 3:
         return False
-    return len(days) > 1 and 2 * sum(0 < b - a <= 7 for a, b in pairwise(days)) >= len(days) - 1
+    return (
+        len(days) > 1
+        and 2 * sum(0 < b - a <= 7 or b - a < -358 for a, b in pairwise(days)) >= len(days) - 1
+    )
 
 
 def weekdays_of(words: Sequence[str]) -> list[int] | None:
     """The weekdays that these words mean, in the language in which they follow most closely."""
     readings = []
-    for week in weekday_words():
+    for week in WEEKS:
         if all(word in week for word in words):
             for first in sorted(week[words[0]]):
                 days = [first]

@@ -7,11 +7,13 @@ from dataclasses import replace
 
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.calendars import Calendar, calendar_of
-from unwritten.formats.sheets.columns import filled_down
-from unwritten.formats.sheets.headings import Heading, heading, headings_in, weekdays_of
+from unwritten.formats.sheets.calendar.days import Calendar, calendar_of
+from unwritten.formats.sheets.calendar.headings import Heading, heading, headings_in, weekdays_of
+from unwritten.formats.sheets.folds import Fold, fold_of
 from unwritten.formats.sheets.layouts import Columns, Content, Rota, require_cells, require_sound
 from unwritten.formats.sheets.names import Spellings, look_alikes
+from unwritten.formats.sheets.read.columns import filled_down
+from unwritten.formats.sheets.read.sharing import parting_in, several_in
 from unwritten.formats.sheets.words import ASIDES, OFF, says
 from unwritten.formats.tables import OPEN, Cell, Spot, Table, key_of, text_of
 
@@ -43,14 +45,27 @@ def read_duties(
                 f"{table.place(r, line)} needs a name. To have shifts shared out, give each "
                 f"person a row with {OPEN} for the shift."
             )
+    people = {table.rows[r][roles["person"]]: r for r in reversed(rows)}
+    parting = parting_in(people)
+    for cell, r in (pair for pair in people.items() if several_in(pair[0], parting)):
+        raise InputError(
+            f"{table.place(r, roles['person'])} holds several names: {text_of(cell)}. In a list of "
+            "duties, give each a row of their own."
+        )
     spellings = Spellings(names, options.aliases())
     lines = {name: k for k, name in enumerate(spellings.names)}
     require_cells(table, lines=len(lines), days=len(calendar))
     cells: list[list[Cell]] = [[""] * len(calendar) for _ in lines]
     spots: list[list[Spot | None]] = [[None] * len(calendar) for _ in lines]
     notes = look_alikes(spellings.uses, table.source) if content == "codes" else []
-    for r, day, name in zip(rows, days, names, strict=True):
-        k, cell = lines[spellings[name]], ON_DUTY if value is None else table.rows[r][value]
+    fold = Fold()
+    entries = [ON_DUTY if value is None else table.rows[r][value] for r in rows]
+    if value is not None and layout.until == value + 1:
+        times = [table.rows[r][value : value + 2] for r in rows]
+        fold = fold_of(1, times, ["from", "to"])
+        entries = [fold.joined(pair) for pair in times]
+    for r, day, name, cell in zip(rows, days, names, entries, strict=True):
+        k = lines[spellings[name]]
         if (earlier := spots[k][day]) and text_of(cells[k][day]):
             if key_of(cell) in ("", key_of(cells[k][day])):
                 continue
@@ -71,7 +86,7 @@ def read_duties(
         and not any(key_of(table.rows[r][value]) in idle for r in rows)
     )
     found = Rota(table, layout, calendar, (*lines,), title, content, cells, spots, (*notes[:10],))
-    return replace(found, listed=listed, sparse=sparse)
+    return replace(found, listed=listed, sparse=sparse, fold=fold)
 
 
 def _entries(table: Table, layout: Columns, what: int | None) -> tuple[list[int], list[Cell]]:
@@ -111,6 +126,7 @@ def _days(
         return table.place(first_rows[cells[k]], column)
 
     title = [cell for row in table.rows[: rows[0]] for cell in row if cell != ""]
+    title.append(table.sheet or "")
     written = [text_of(cell) for cell in cells]
     calendar = calendar_of([found[k] for k in order], written, title, options, place)
     listed = sorted(set(calendar.offsets))

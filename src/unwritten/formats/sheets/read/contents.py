@@ -2,42 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from itertools import chain
 
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.layouts import Content, Rota
 from unwritten.formats.sheets.words import OFF, ROLES, SHIFTS, says, says_only
-from unwritten.formats.tables import OPEN, Cell, key_of, text_of
-
-_BETWEEN_NAMES = re.compile(r" ?[,;/&+] ?| and ")
+from unwritten.formats.tables import OPEN, Cell, key_of
 
 
 def content_of(rota: Rota, corner: Cell, down: bool, options: ReadOptions) -> Content:
     """`corner` heads the names, and with `down` the days run down the side."""
-    content = _likely(rota, corner, down, options)
-    if content == "names":
-        _require_one_name_a_cell(rota)
-    return content
-
-
-def _require_one_name_a_cell(rota: Rota) -> None:
-    """`Lee, Ann` is one name. In lists of people, the same few turn up in many combinations."""
-    spots = dict(zip(chain(*rota.cells), chain(*rota.spots), strict=True))
-    parts = {cell: _BETWEEN_NAMES.split(key_of(cell)) for cell in spots if key_of(cell)}
-    lists = [cell for cell, names in parts.items() if len(names) > 1]
-    people = set(chain(*parts.values()))
-    if len(lists) > 2 and len(people) < len(parts) and (spot := spots[lists[0]]):
-        raise InputError(
-            f"{rota.table.place(*spot)} holds several names: {text_of(lists[0])}. Give each a cell "
-            "of its own, under the same role, or list them as date, person, shift. To read each "
-            "such cell as one name, add --cells names."
-        )
-
-
-def _likely(rota: Rota, corner: Cell, down: bool, options: ReadOptions) -> Content:
     lines, cells = rota.lines, rota.cells
     if says(corner, ROLES["person"]) and not down:
         return "codes"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
@@ -11,16 +12,18 @@ from msgspec import structs
 from unwritten.errors import InputError
 from unwritten.evaluation.wording import listed_briefly
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.calendars import Calendar
-from unwritten.formats.sheets.companions import companions_of
+from unwritten.formats.sheets.calendar.days import Calendar
+from unwritten.formats.sheets.calendar.respelling import Speller, retitled
+from unwritten.formats.sheets.colours import backgrounds, paints_of, palette_of
 from unwritten.formats.sheets.layouts import Columns, Frame, Rota, Tally, require_cells
-from unwritten.formats.sheets.listing import Row, named_rows, relisted, rows_of
 from unwritten.formats.sheets.names import annotated
-from unwritten.formats.sheets.reading import schedule_in
-from unwritten.formats.sheets.regridding import plain_grid, regridded, retitle
-from unwritten.formats.sheets.respelling import Speller, retitled
-from unwritten.formats.sheets.tallies import moved, outdated, spots_of, tallies_of
+from unwritten.formats.sheets.read.finding import schedule_in
 from unwritten.formats.sheets.words import OFF
+from unwritten.formats.sheets.write.carrying import carried
+from unwritten.formats.sheets.write.companions import companions_of
+from unwritten.formats.sheets.write.listing import Row, named_rows, relisted, rows_of
+from unwritten.formats.sheets.write.regridding import plain_grid, regridded, retitle
+from unwritten.formats.sheets.write.tallies import moved, outdated, spots_of, tallies_of
 from unwritten.formats.tables import (
     OPEN,
     Edit,
@@ -36,10 +39,24 @@ from unwritten.formats.tables import (
 
 
 def blank_period(
-    old: Rota, calendar: Calendar, people: Sequence[str], options: ReadOptions, apart: bool
+    old: Rota,
+    calendar: Calendar,
+    people: Sequence[str],
+    options: ReadOptions,
+    apart: bool,
+    earlier: Sequence[Rota],
 ) -> Rota:
-    source = old.table.source
-    lines = people if people and old.content == "codes" else old.lines
+    """`earlier` are the periods before the old one in its workbook, the latest last."""
+    source, model = old.table.source, old
+    lines = people if people and old.content == "codes" else old.shown
+    hidden = {key_of(name) for name in old.lines} - {key_of(name) for name in old.shown}
+    for name in (name for name in lines if key_of(name) in hidden):
+        raise InputError(f"{source} hides the line of {name}. Show it, or leave the name out.")
+    if calendar is not old.calendar and len(set(old.calendar.offsets)) < len(old.calendar):
+        raise InputError(
+            f"{source} has several events on one date, so the next ones are not known. List them "
+            f"in a copy of the sheet, with {OPEN} in the cells to be decided."
+        )
     require_cells(old.table, lines=len(lines), days=len(calendar))
     if calendar is not old.calendar:
         old = replace(old, table=_new_sheet(old, calendar, apart))
@@ -50,23 +67,26 @@ def blank_period(
     elif (fitted := regridded(old, layout, calendar, lines)) is not None:
         before = tallies_of(old, OFF | set(map(key_of, options.off)))
         stale = outdated(old, layout, before, same_days=calendar is old.calendar)
-        emptied = set(filter(None, map(fitted.moved_spot, stale)))
+        emptied = fitted.grown(stale)
         edit, tallies = fitted, moved(before, layout, fitted)
     else:
         edit = Edit(plain_grid(old, calendar, lines))
-        notes.append(f"The new days do not fit the blocks of {source}: it is one grid now.")
+        notes.append(f"The new days do not fit the layout of {source}: it is one grid now.")
     start = calendar.start and str(calendar.start)
     reading = structs.replace(options, start=start, cells=old.content, dates=calendar.order)
     reading = structs.replace(reading, range=None if notes else _moved(options.range, edit))
     if isinstance(layout, Columns):
         roles = tuple(f"{role}={column_letters(c)}" for role, c in layout.roles.items())
         reading = structs.replace(reading, roles=roles)
+    size = len(lines), len(calendar)
     # A line of totals that is left empty may pass for a person who is off. One of zeros does not.
     for nothing in ("", 0):
         blanks = {**edit.derived, **dict.fromkeys(emptied, nothing)}
-        new = schedule_in(edited(replace(edit, derived=blanks)), reading, None)
-        if isinstance(new, Rota) and len(new.lines) == len(lines):
-            break
+        table = edited(replace(edit, derived=blanks))
+        with suppress(InputError):
+            new = schedule_in(table, reading, None)
+            if isinstance(new, Rota) and (len(new.lines), len(new.calendar)) == size:
+                break
     else:
         raise InputError(
             f"{source} could not be laid out anew. Copy it, and put {OPEN} in the cells "
@@ -80,6 +100,13 @@ def blank_period(
             f"counted, so they are left {'empty' if nothing == '' else 'at 0'}. "
             "A formula there would be kept."
         )
+    palette, fold = palette_of(model), new.fold if edit.table is not old.table else old.fold
+    if isinstance(new.layout, Frame):
+        fills = backgrounds(new, [*paints_of(model)])
+        copy = new.table.sheet != model.table.sheet
+        formulas = carried(new, model, earlier) if copy else {}
+        if fills or formulas:
+            new = replace(new, table=edited(Edit(new.table, fills=fills, formulas=formulas)))
     used = [text_of(cell) for line in old.cells for cell in set(line)]
     nobody = {OPEN, *annotated(used)}
     offer = people or (() if options.data else [name for name in used if name not in nobody])
@@ -88,6 +115,8 @@ def blank_period(
         cells=[[OPEN if spot else "" for spot in line] for line in new.spots],
         notes=tuple(notes),
         sparse=old.sparse,
+        palette=palette,
+        fold=fold,
         tallies=tallies,
         companions=companions_of(old),
         people=tuple(offer) if old.content == "names" else (),
@@ -111,8 +140,12 @@ def _relisted(old: Rota, layout: Columns, calendar: Calendar, lines: Sequence[st
         new.append(list(named[line]))
         new[-1][date] = dates[day]
         if value is not None:
-            new[-1][value] = OPEN
-    edit = relisted(table, layout, range(layout.rows[0], layout.rows[-1] + 1), new)
+            new[-1][value : value + len(old.fold)] = old.fold.spread(OPEN)
+    span = range(layout.rows[0], layout.rows[-1] + 1)
+    edit = replace(
+        relisted(table, layout, span, new),
+        shown=([r for r in span[: len(new)] if r in table.hidden[0]], ()),
+    )
     title = product(range(layout.header or 0), range(table.width))
     return replace(
         edit, changes={**edit.changes, **retitle(old, title, calendar, speller.language)}
@@ -124,7 +157,7 @@ def _new_sheet(old: Rota, calendar: Calendar, apart: bool) -> Table:
     table = old.table
     if table.workbook is None or table.sheet is None:
         return table
-    name = str(retitled(table.sheet, old.calendar, calendar, 0))
+    name = str(retitled(table.sheet, old.calendar, calendar, 0, True))
     if name == table.sheet and not apart:
         return table
     return copied(table, str(calendar.start or "Next") if name == table.sheet else name)

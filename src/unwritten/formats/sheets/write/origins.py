@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -13,9 +14,10 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Variable
-from unwritten.formats.sheets.layouts import Columns, League, Rota
-from unwritten.formats.sheets.tallies import recounted, tallies_of
+from unwritten.formats.sheets.colours import backgrounds, palette_of
+from unwritten.formats.sheets.layouts import Columns, Frame, League, Rota
 from unwritten.formats.sheets.words import OFF
+from unwritten.formats.sheets.write.tallies import recounted, tallies_of
 from unwritten.formats.tables import Cell, Edit, Spot, Table, key_of, text_of, write_tables
 
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,8}")
@@ -86,20 +88,45 @@ class RotaOrigin(SheetOrigin):
         blank, days = written(self.blank), len(rota.calendar)
         entries = {divmod(int(self.places[cell]), days): codes[answer[cell]] for cell in changed}
         if isinstance(rota.layout, Columns):
-            from unwritten.formats.sheets.listing import duties_edit
+            from unwritten.formats.sheets.write.listing import duties_edit
 
             return duties_edit(rota, rota.layout, entries, blank)
-        changes = {
-            spot: blank if label is None else label
-            for (line, day), label in entries.items()
-            if (spot := rota.spots[line][day])
-        }
-        cells = [
-            [changes.get(spot, cell) if spot else cell for spot, cell in zip(*pair, strict=True)]
-            for pair in zip(rota.spots, rota.cells, strict=True)
-        ]
-        tallies = rota.tallies or tallies_of(rota, OFF | {key_of(blank)})
-        return Edit(rota.table, changes, derived=recounted(rota, rota.layout, tallies, cells))
+        return _grid_edit(rota, rota.layout, entries, blank)
+
+
+def _grid_edit(
+    rota: Rota, frame: Frame, entries: Mapping[tuple[int, int], Cell | None], blank: Cell
+) -> Edit:
+    """`entries` has the new label, or `None` for off, by line and day."""
+    table, cells = rota.table, [list(line) for line in rota.cells]
+    for (line, day), label in entries.items():
+        cells[line][day] = blank if label is None else label
+    merged = {
+        s for (a, b), (y, z) in table.merged for s in product(range(a, y + 1), range(b, z + 1))
+    }
+    held, changed = defaultdict[Spot, list[Cell]](list), dict[Spot, None]()
+    for line, day in product(range(len(cells)), range(len(rota.calendar))):
+        if spot := rota.spots[line][day]:
+            held[spot].append(cells[line][day])
+            # A shift that only a colour showed is written out, so that it reads back in any format.
+            painted = spot in table.fills and cells[line][day] != "" == table.rows[spot[0]][spot[1]]
+            if (line, day) in entries or (painted and len(rota.fold) == 1 and spot not in merged):
+                changed[spot] = None
+    changes, derived, fills = dict[Spot, Cell](), dict[Spot, Cell](), dict[Spot, str]()
+    palette = palette_of(rota) if rota.palette is None else rota.palette
+    under = backgrounds(rota, [*palette.values()])
+    for spot in changed:
+        named = [cell for cell in held[spot] if cell != blank] or [blank]
+        entry = named[0] if len(named) == 1 else rota.between.join(map(text_of, named))
+        own, following = rota.fold.written(spot, entry)
+        changes |= own
+        derived |= following
+        if (fill := palette.get(key_of(entry), under.get(spot))) is not None:
+            fills[spot] = fill
+    tallies = rota.tallies or tallies_of(rota, OFF | {key_of(blank)})
+    return Edit(
+        table, changes, derived=derived | recounted(rota, frame, tallies, cells), fills=fills
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +144,7 @@ class LeagueOrigin(SheetOrigin):
         return list(product(self.rows.get(cell, ()), (roles["home"], roles["away"])))
 
     def edit(self, answer: Array) -> Edit:
-        from unwritten.formats.sheets.listing import fixtures_edit
+        from unwritten.formats.sheets.write.listing import fixtures_edit
 
         teams = len(self.league.teams)
         return fixtures_edit(self.league, np.argwhere(answer.reshape(-1, teams, teams)).tolist())

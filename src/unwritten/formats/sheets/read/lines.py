@@ -22,14 +22,10 @@ from unwritten.formats.sheets.words import (
     words_in,
 )
 from unwritten.formats.tables import Broken, Cell, key_of
+from unwritten.formats.tables.profile import is_figure
 from unwritten.formats.tables.table import UNCALCULATED
 
-_FIGURE = re.compile(r"[+-]?\d+(?:[.,:]\d+)*(?: ?[%h])?|true|false")
 _DATED = re.compile(r"\d[./-]\d\d?[./-]\d\d")
-
-
-def is_figure(key: str) -> bool:
-    return _FIGURE.fullmatch(key) is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +40,8 @@ class Line:
     """How many of all its cells hold something."""
     banner: bool
     """Whether its name is merged across the days."""
+    size: int = 1
+    """How many cells each of its entries was read from."""
 
     @cached_property
     def keys(self) -> Counter[str]:
@@ -78,10 +76,12 @@ class Line:
         return self.aside or counts or legend or says_only(self.name, ROLES["person"])
 
 
-def sort_out(lines: Sequence[Line], earlier: Sequence[Line]) -> tuple[list[Line], list[Line]]:
+def sort_out(
+    lines: Sequence[Line], earlier: Sequence[Line], depth: int = 1
+) -> tuple[list[Line], list[Line]]:
     """The lines of people, and the others. `earlier` are the people under headings above.
 
-    A line that lacks only its name counts as a person's.
+    A line that lacks only its name counts as a person's. Each person takes `depth` lines.
     """
     uses = _uses([*earlier, *lines])
     listing = _side_lists(lines)
@@ -105,7 +105,7 @@ def sort_out(lines: Sequence[Line], earlier: Sequence[Line]) -> tuple[list[Line]
     if not core:
         return [], list(lines)
     steps = sorted(b.number - a.number for a, b in pairwise(core))
-    spacing = min(steps[len(steps) // 4], 2) if len(steps) > 1 else 1
+    spacing = min(steps[len(steps) // 4], depth + 1) if len(steps) > 1 else depth
     first, last = others.index(core[0]), others.index(core[-1])
     while first and others[first].number - others[first - 1].number <= spacing:
         first -= 1
@@ -155,7 +155,9 @@ def _side_lists(lines: Sequence[Line]) -> set[Line]:
 
 def _shares(line: Line, uses: Counter[str]) -> bool:
     shared = sum(n for key, n in line.keys.items() if uses[key] > n and not is_figure(key))
-    return not line.banner and shared >= max(0.8 * line.keys.total(), 3)
+    # A legend that runs along the days names each code once.
+    listing = shared == len(line.keys) and 2 * shared <= len(line.cells)
+    return not (line.banner or listing) and shared >= max(0.8 * line.keys.total(), 3)
 
 
 def _solid(line: Line, uses: Counter[str]) -> bool:

@@ -9,49 +9,50 @@ from itertools import combinations
 
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.headings import heading
-from unwritten.formats.sheets.layouts import Columns, column_called, within
-from unwritten.formats.sheets.lines import is_figure
+from unwritten.formats.sheets.calendar.headings import heading
+from unwritten.formats.sheets.folds import is_clock
+from unwritten.formats.sheets.layouts import Columns, column_called
 from unwritten.formats.sheets.words import (
     ASIDES,
+    FROM,
+    HOURS,
+    OFF,
     ROLES,
     SHIFTS,
     TEAMS,
+    UNTIL,
     is_split_name,
     says,
     says_only,
 )
-from unwritten.formats.tables import OPEN, Cell, Table, area_of, column_letters, key_of, text_of
+from unwritten.formats.tables import OPEN, Cell, Table, column_letters, key_of, text_of
+from unwritten.formats.tables.profile import Profile, is_figure
 
-Rows = Sequence[Sequence[Cell]]
-
-_TOP, _SAMPLE, _WIDEST = 30, 2000, 40
-_CLOCK = re.compile(r"(\d\d?:\d\d.{0,6})?")
+_SAMPLE, _WIDEST = 2000, 40
 _VERSUS = re.compile(r"\S (v|vs\.?) \S")
 _SIDES = {"home", "away"}
 _HEADINGS = frozenset[str]().union(*ROLES.values())
 
 
 def find_columns(table: Table, options: ReadOptions) -> Columns | None:
-    rows = within(table, *area_of(options.range, table)) if options.range else table.rows
-    filled = [r for r, row in enumerate(rows) if any(text_of(cell) for cell in row if cell != "")]
-    named = options.role_columns()
-    if not filled or (named.keys() <= {"person", "role"} and _heads_days(rows, filled)):
+    profile, named = Profile(table, options.range), options.role_columns()
+    rows = profile.rows
+    top = [rows[r] for r in profile.top]
+    if not top or (named.keys() <= {"person", "role"} and any(map(_heads_days, top))):
         return None
-    headed = {r: _by_heading(rows[r]) for r in filled[:_TOP]}
-    given = {
-        role: column_called(name, [rows[r] for r in headed], table.source)
-        for role, name in named.items()
-    }
+    given = {role: column_called(name, top, table.source) for role, name in named.items()}
     typed = {key_of(name) for name in named.values() if len(name) > 1}
-    first = _header(rows, filled, headed, typed)
-    below = [r for r in filled if r > first]
-    roles = {k: c for k, c in headed[first].items() if c not in given.values()} | given
+
+    def names_roles(row: Sequence[Cell]) -> bool:
+        several = len(_by_heading(row)) + len(typed & set(map(key_of, row))) > 1
+        return several and not any(map(_is_when, row))
+
+    first = profile.header(names_roles)
+    roles = {k: c for k, c in _by_heading(rows[first]).items() if c not in given.values()} | given
     header: int | None = first
+    below = profile.below(first)
     if not roles.keys() - given.keys() and any(_is_when(cell) for cell in rows[first]):
-        header, below = None, [first, *below]
-    keys = [key_of(cell) for cell in rows[first]]
-    below = [r for r in below if header is None or [key_of(c) for c in rows[r]] != keys]
+        header, below = None, [r for r in profile.filled if r >= first]
     if not below:
         return None
     sample = {
@@ -65,26 +66,55 @@ def find_columns(table: Table, options: ReadOptions) -> Columns | None:
     dates = sample.get(roles.get("date", -1), [])
     if not (exact or given) and dates and len(set(dates)) == len(dates):
         return None
+    if not (given or roles.keys() & {*_SIDES, "shift", "role"}) and _lists_events(
+        sample, roles, rows[first]
+    ):
+        return None
     found = _league(roles, sample)
     if not found and exact and "round" in roles and len(lacking := _SIDES - roles.keys()) == 1:
         raise InputError(f'{table.source} has no column "{lacking.pop()}". Name it with --roles.')
-    found = found or _duties(roles, sample, table, bool(given))
+    found = found or _duties(roles, sample, rows[first], table, bool(given))
     if not found:
         return None
     person, titles = found.get("person"), rows[first]
     beside = (c for c in sample if person is not None and abs(c - person) == 1)
     rest = next((c for c in beside if is_split_name(titles[c], titles[person or 0])), None)
-    return Columns(header, tuple(below), found, rest)
+    return Columns(header, tuple(below), found, rest, _until(found, sample, titles))
 
 
-def _heads_days(rows: Rows, filled: Sequence[int]) -> bool:
-    """Whether days run across the top, as in a grid."""
-    for r in filled[:_TOP]:
-        days = {found for cell in rows[r] if cell != "" and (found := heading(cell))}
-        kinds = Counter(day.kind for day in days)
-        if max(kinds["date"], kinds["day"], kinds["weekday"] - 2) > 2:
-            return True
-    return False
+def _timed(cells: Sequence[Cell], title: Cell, words: frozenset[str]) -> bool:
+    """Whether a column holds times of day. Bare hours such as `8` need a heading that says so."""
+    known = [cell for cell in cells if key_of(cell) not in OFF | {OPEN}]
+    clocks = [cell for cell in known if is_clock(cell) and (says(title, words) or ":" in str(cell))]
+    return 2 * len(clocks) > len(known) or (says(title, words) and not known)
+
+
+def _until(
+    roles: dict[str, int], sample: dict[int, list[Cell]], titles: Sequence[Cell]
+) -> int | None:
+    start = roles.get("shift", -2)
+    if start not in sample or start + 1 not in sample or start + 1 in roles.values():
+        return None
+    starts = _timed(sample[start], titles[start], FROM) and not says(titles[start + 1], HOURS)
+    return start + 1 if starts and _timed(sample[start + 1], titles[start + 1], UNTIL) else None
+
+
+def _lists_events(
+    sample: dict[int, list[Cell]], roles: dict[str, int], titles: Sequence[Cell]
+) -> bool:
+    """Whether each row is an event, told from others on its date by its time, with its roles."""
+    dates = next((cells for cells in sample.values() if _share(cells, ["date"]) > 0.9), None)
+    worded = [c for c, cells in sample.items() if _worded(cells)]
+    if dates is None or len(worded) < 2 or "person" in roles:
+        return False
+    times = [cells for c, cells in sample.items() if _timed(cells, titles[c], FROM)]
+    return any(len({*zip(dates, cells, strict=True)}) == len(dates) for cells in times)
+
+
+def _heads_days(row: Sequence[Cell]) -> bool:
+    """Whether days run across, as in a grid."""
+    kinds = Counter(day.kind for day in {heading(cell) for cell in row if cell != ""} if day)
+    return max(kinds["date"], kinds["day"], kinds["weekday"] - 2) > 2
 
 
 def _by_heading(row: Sequence[Cell]) -> dict[str, int]:
@@ -101,22 +131,6 @@ def _by_heading(row: Sequence[Cell]) -> dict[str, int]:
                 if fits and c not in roles.values():
                     roles.setdefault(role, c)
     return roles
-
-
-def _header(
-    rows: Rows, filled: Sequence[int], headed: dict[int, dict[str, int]], typed: set[str]
-) -> int:
-    """The first row that names several roles or, failing that, is as wide as the table."""
-    widths = {r: sum(text_of(cell) != "" for cell in rows[r]) for r in filled[: 2 * _TOP]}
-    usual = Counter(widths.values()).most_common(1)[0][0]
-    wide = [r for r in headed if widths[r] >= max(usual, 2)]
-    naming = [
-        r
-        for r in headed
-        if not any(map(_is_when, rows[r]))
-        and len(headed[r]) + len(typed & set(map(key_of, rows[r]))) > 1
-    ]
-    return next(iter([r for r in naming if r in wide] or naming or wide), filled[0])
 
 
 def _is_when(cell: Cell) -> bool:
@@ -183,7 +197,11 @@ def _counts_rounds(cells: Sequence[Cell]) -> bool:
 
 
 def _duties(
-    roles: dict[str, int], sample: dict[int, list[Cell]], table: Table, asked: bool
+    roles: dict[str, int],
+    sample: dict[int, list[Cell]],
+    titles: Sequence[Cell],
+    table: Table,
+    asked: bool,
 ) -> dict[str, int] | None:
     """The columns of a table with a row for each duty."""
     found = {role: c for role, c in roles.items() if role in ("person", "shift", "role")}
@@ -221,7 +239,7 @@ def _duties(
     if len(found) == 1 and ranked:
         found["shift"] = ranked[0]
     # With no code, the time at which a shift starts tells it from the others.
-    for c in (c for c, cells in free.items() if all(_CLOCK.fullmatch(text_of(x)) for x in cells)):
+    for c in (c for c, cells in free.items() if c != date and _timed(cells, titles[c], FROM)):
         found = found if len(found) == 2 else found | {"shift": c}
     if (
         sum(_VERSUS.search(text_of(c)) is not None for c in sample.get(found.get("person", -1), ()))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,10 +14,9 @@ from unwritten import limits
 from unwritten.data.instance import Parameter
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.calendars import Calendar
-from unwritten.formats.sheets.headings import ORDERS, heading, run_in
+from unwritten.formats.sheets.calendar.days import Calendar
+from unwritten.formats.sheets.calendar.headings import ORDERS, heading, run_in
 from unwritten.formats.sheets.layouts import require_sound
-from unwritten.formats.sheets.lines import is_figure
 from unwritten.formats.sheets.names import Spellings, closest, natural
 from unwritten.formats.sheets.words import (
     ASIDES,
@@ -31,12 +29,13 @@ from unwritten.formats.sheets.words import (
     TARGETS,
     TEAMS,
     WEEKDAYS,
+    WEEKS,
     YES,
     says,
     says_only,
-    weekday_words,
 )
 from unwritten.formats.tables import Cell, Table, key_of, read_tables, text_of
+from unwritten.formats.tables.profile import Profile
 from unwritten.language.signature import Role, Signature, Symbol
 
 _MOST_TRIED = 30
@@ -64,19 +63,16 @@ class SideTable:
     aliases: Mapping[str, str]
 
     @cached_property
-    def header(self) -> int:
-        """The first row that is as wide as most, and if possible all words."""
-        rows, first = self.table.rows, self.first_column
-        widths = [sum(text_of(cell) != "" for cell in row[first + 1 :]) for row in rows]
-        filled = [r for r, row in enumerate(rows) if widths[r] or text_of(row[first])]
-        usual = Counter(widths[r] for r in filled).most_common(1)[0][0] or max(widths)
-        wide = [r for r in filled if widths[r] >= usual][:3]
-        return next((r for r in wide if not any(is_figure(key_of(c)) for c in rows[r])), wide[0])
+    def _profile(self) -> Profile:
+        return Profile(self.table)
 
     @cached_property
+    def header(self) -> int:
+        return self._profile.header()
+
+    @property
     def first_column(self) -> int:
-        columns = range(self.table.width)
-        return next((c for c in columns if any(text_of(r[c]) for r in self.table.rows)), 0)
+        return self._profile.first_column
 
     @cached_property
     def is_roster(self) -> bool:
@@ -85,8 +81,7 @@ class SideTable:
     @cached_property
     def columns(self) -> list[int]:
         """Those after the first that have a heading."""
-        titles = enumerate(self.table.rows[self.header])
-        return [c for c, cell in titles if c > self.first_column and text_of(cell)]
+        return [c for c in self._profile.columns(self.header) if c > self.first_column]
 
     def besides(self, key: int) -> list[int]:
         """The columns with a heading, but for the names and a count of the rows before them."""
@@ -99,8 +94,8 @@ class SideTable:
         """The rows in which each name stands."""
         rows, spellings = self.table.rows, Spellings((), self.aliases)
         found: dict[str, list[int]] = {}
-        for r in range(self.header + 1, len(rows)):
-            if (key := key_of(spellings[rows[r][column]])) and rows[r] != rows[self.header]:
+        for r in self._profile.below(self.header):
+            if key := key_of(spellings[rows[r][column]]):
                 found.setdefault(key, []).append(r)
         return found
 
@@ -139,7 +134,7 @@ def _rows_by_day(
     for order in range(len(ORDERS)):
         dated = {tuple(day.readings[order] or ()): rows for day, rows in days if day}
         yield [dated.get((d.year, d.month, d.day), []) for d in calendar.dates]
-    for week in weekday_words():
+    for week in WEEKS:
         named = {
             min(week[day.weekday]): rows
             for day, rows in days

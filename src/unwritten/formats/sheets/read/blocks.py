@@ -5,8 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from unwritten.formats.sheets.headings import Heading, run_in
-from unwritten.formats.sheets.lines import Line
+from unwritten.formats.sheets.calendar.headings import (
+    Heading,
+    heading,
+    headings_in,
+    run_in,
+    step_between,
+)
+from unwritten.formats.sheets.read.lines import Line
 from unwritten.formats.sheets.words import ROLES, says_only
 from unwritten.formats.tables import Cell, key_of, text_of
 
@@ -26,6 +32,11 @@ class Block:
     days: Run
     body: range = range(0)
     people: list[Line] = field(default_factory=list)
+
+    @property
+    def top(self) -> int:
+        """The last line of headings or, if there are none, the first of the body."""
+        return self.headers[-1] if self.headers else self.body.start
 
 
 def anchor_in(lines: Lines, down: bool) -> tuple[int, Run] | None:
@@ -70,7 +81,9 @@ def blocks_in(lines: Lines, anchor: int, days: Run) -> list[Block]:
         cells = line[span.start : span.stop]
         repeats = len(set(cells) - {""}) < min(4, len(cells) - cells.count(""))
         run = days if k == anchor else {} if repeats else run_in((p, line[p]) for p in span)
-        if not run or (k != anchor and not _heads_again(run, line, days, k < anchor)):
+        left_over = _left_over(line, lines, days, blocks) if k > anchor else {}
+        run = left_over or run
+        if not run or not (k == anchor or left_over or _heads_again(run, line, days, k < anchor)):
             continue
         found = next(iter(run.values())).kind
         if found == kind and k != anchor and len(days) > 7:
@@ -90,11 +103,28 @@ def blocks_in(lines: Lines, anchor: int, days: Run) -> list[Block]:
                     for p, day in fuller.items()
                 }
                 continue
-        if found != "number" or kind == "number" or abs(k - anchor) < 3 or _counts(run, blocks):
+        near = left_over or abs(k - anchor) < 3
+        if found != "number" or kind == "number" or near or _counts(run, blocks):
             blocks.append(Block([k], dict(run)))
+    for block in blocks[1:]:
+        _take_weekdays(lines, block)
     for block, end in zip(blocks, [*(b.headers[0] for b in blocks[1:]), len(lines)], strict=True):
         block.body = range(block.headers[-1] + 1, end)
     return blocks
+
+
+def _take_weekdays(lines: Lines, block: Block) -> None:
+    """A few weekdays are too few to be found alone, but not when they stand by their numbers."""
+    for k in (block.headers[0] - 1, block.headers[-1] + 1) if len(block.days) < 5 else ():
+        found = {p: day for p in block.days if k < len(lines) and (day := heading(lines[k][p]))}
+        named = [day.weekday for day in found.values() if day.kind == "weekday"]
+        margin = lines[k][: min(block.days)] if found else ()
+        bare = all(
+            not text_of(cell) or says_only(cell, ROLES["person"] | ROLES["date"]) for cell in margin
+        )
+        if len(named) == len(block.days) and bare:
+            block.headers = sorted([*block.headers, k])
+            block.days = {p: day.with_(found[p]) for p, day in block.days.items()}
 
 
 def _heads_again(run: Run, line: Sequence[Cell], days: Run, above: bool) -> bool:
@@ -108,8 +138,27 @@ def _heads_again(run: Run, line: Sequence[Cell], days: Run, above: bool) -> bool
     day, model = run[min(run)], days[min(days)]
     alike = day.kind == model.kind and bool(day.parts.year) == bool(model.parts.year)
     flush = max(run) == max(days) or (min(run) == min(days) and (len(run) > 2 or not above))
-    sure = day.kind == "day" or (day.kind == "date" and (len(run) > 1 or bool(day.parts.year)))
+    # `N1` is a Sunday in Polish, and a night almost everywhere.
+    named = day.kind == "day" and (len(day.weekday) > 1 or len(set(run.values())) > 1)
+    sure = named or (day.kind == "date" and (len(run) > 1 or bool(day.parts.year)))
     return alike and flush and sure
+
+
+def _left_over(line: Sequence[Cell], lines: Lines, days: Run, blocks: Sequence[Block]) -> Run:
+    """The headings of a short last block, which go on from those of the block before."""
+    if line[max(days)] != "" or not heading(line[min(days)]):
+        return {}
+    before = next((b for b in reversed(blocks) if b.days[max(b.days)].parts.day), None)
+    if before is None:
+        return {}
+    last, start = before.days[max(before.days)], min(days)
+    run = headings_in((p, line[p]) for p in days)
+    numbers = [day.parts.day or 0 for day in (last, *run.values())]
+    flush = list(run) == list(days)[: len(run)] and _fills(run, line, list(days), 1)
+    margins = [[""] * start, *([*map(key_of, lines[k][:start])] for k in before.headers)]
+    # A person's codes may count on too, by chance. Headings start as those above, or are dates.
+    alike = [*map(key_of, line[:start])] in margins or all(h.kind == "date" for h in run.values())
+    return run if flush and alike and {*map(step_between, numbers, numbers[1:])} == {1} else {}
 
 
 def _counts(run: Run, blocks: Sequence[Block]) -> bool:

@@ -10,11 +10,11 @@ from itertools import combinations
 
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.calendars import calendar_of
-from unwritten.formats.sheets.columns import filled_down
-from unwritten.formats.sheets.headings import heading
+from unwritten.formats.sheets.calendar.days import calendar_of
+from unwritten.formats.sheets.calendar.headings import heading
 from unwritten.formats.sheets.layouts import Columns, League, Match, require_cells, require_sound
 from unwritten.formats.sheets.names import Spellings, alike, look_alikes, natural
+from unwritten.formats.sheets.read.columns import filled_down
 from unwritten.formats.sheets.words import ASIDES, BYES, says, says_only
 from unwritten.formats.tables import OPEN, Cell, Table, key_of, text_of
 

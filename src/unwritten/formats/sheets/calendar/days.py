@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import datetime as dt
-import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, product, takewhile
 
 import numpy as np
 
 from unwritten.data.instance import Parameter
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.headings import ORDERS, Heading, heading, step_between, weekdays_of
-from unwritten.formats.sheets.words import WEEKDAYS, YEARS, month_words, plain, words_in
+from unwritten.formats.sheets.calendar.headings import (
+    ORDERS,
+    Heading,
+    heading,
+    step_between,
+    weekdays_of,
+)
+from unwritten.formats.sheets.calendar.titles import months_in, years_in
+from unwritten.formats.sheets.names import numbered
+from unwritten.formats.sheets.words import WEEKDAYS, YEARS
 from unwritten.formats.tables import Cell
-
-YEAR = re.compile(r"(?<![\d.,])(?:19[89]|20\d)\d(?!\d)")
-NUMBERED_MONTH = re.compile(r"(?<![\d./-])(?:(\d\d?)[./-]20\d\d|20\d\d[./-](\d\d?))(?![\d./-])")
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,8 @@ class Calendar:
     def names(self) -> tuple[str, ...]:
         if dates := self.dates:
             years = max(self.offsets) - min(self.offsets) >= 365
-            return tuple(
-                f"{WEEKDAYS[d.weekday()]} {d.day} {YEARS[0][d.month - 1][:3].title()}"
+            return numbered(
+                f"{WEEKDAYS[d.weekday()]} {d.day} {YEARS[0][d.month - 1][:3]}"
                 + f" {d.year}" * years
                 for d in dates
             )
@@ -106,12 +111,12 @@ def calendar_of(
     weekdays = weekdays_of(words) if all(words) else None
     unit, start, order = headings[0].unit or "day", None, str(options.dates or "dmy")
     if all(h.kind == "date" for h in headings):
-        years = [int(year) for cell in title for year in YEAR.findall(plain(cell))]
-        order, dates = _dates(headings, written, years, options.dates, place)
+        order, dates = _dates(headings, written, options.dates, place)
+        dated = headings[0].parts.year is not None
+        if not dated and (placed := _in_their_year(dates, title, weekdays)):
+            dates, dated = placed, True
         offsets = [(date - min(dates)).days for date in dates]
-        start = min(dates) if headings[0].parts.year or years else None
-        if not headings[0].parts.year and start and not _agree(start, offsets, weekdays):
-            start = None
+        start = min(dates) if dated else None
         if {b - a for a, b in pairwise(sorted(offsets))} == {7}:
             unit = "week"
     elif all(h.kind in ("day", "number") for h in headings):
@@ -148,7 +153,6 @@ def _agree(start: dt.date, offsets: Sequence[int], weekdays: Sequence[int] | Non
 def _dates(
     headings: Sequence[Heading],
     written: Sequence[str],
-    years: Sequence[int],
     order: str | None,
     place: Callable[[int], str],
 ) -> tuple[str, list[dt.date]]:
@@ -156,7 +160,7 @@ def _dates(
     readings: dict[tuple[dt.date, ...], str] = {}
     misfit = 0
     for name in [order] if order else ORDERS:
-        dates = list(_read_as(headings, ORDERS.index(name), years))
+        dates = list(_read_as(headings, ORDERS.index(name)))
         if len(dates) == len(headings):
             readings.setdefault(tuple(dates), name)
         else:
@@ -176,16 +180,40 @@ def _dates(
     return readings[best], list(best)
 
 
-def _read_as(headings: Sequence[Heading], order: int, years: Sequence[int]) -> Iterator[dt.date]:
+def _in_their_year(
+    dates: Sequence[dt.date], title: Sequence[Cell], weekdays: Sequence[int] | None
+) -> list[dt.date] | None:
+    """Dates that were written without a year. Across New Year, the title's may be either."""
+    years, months = years_in(title), next(months_in(title), [])
+    first, options = min(dates).year, []
+    for year in dict.fromkeys(
+        y - back for y in (*(y for y, _ in months), *years) for back in (0, 1)
+    ):
+        with suppress(ValueError):
+            placed = [date.replace(year=date.year - first + year) for date in dates]
+            if _agree(placed[0], [0], weekdays) and any(date.year in years for date in placed):
+                options.append(placed)
+    return max(
+        options,
+        key=lambda placed: (_fit(months)(placed), sum(date.year in years for date in placed)),
+        default=None,
+    )
+
+
+def _read_as(headings: Sequence[Heading], order: int) -> Iterator[dt.date]:
     """The dates under one order, as far as they make sense."""
-    leap = any((p := h.readings[order]) and p[1:] == (2, 29) for h in headings)
-    year, before = years[0] if years else 2000 if leap else 2001, 0
-    for parts in (h.readings[order] for h in headings):
-        if not (parts and parts.month and parts.day):
-            return
-        year, before = parts.year or year + (before - parts.month > 6), parts.month
+    read = list(takewhile(lambda p: p and p.month and p.day, (h.readings[order] for h in headings)))
+    months = [parts.month or 0 for parts in read if parts]
+    # Without a year, each date lies in the one that brings it nearest to the date before.
+    turns = [0, *accumulate((a - b > 6) - (b - a > 6) for a, b in pairwise(months))]
+    leap = next(
+        (turn for turn, p in zip(turns, read, strict=False) if p and p[1:] == (2, 29)), None
+    )
+    year = 2001 if leap is None else 2000 - leap
+    for turn, parts in zip(turns, filter(None, read), strict=False):
+        year = parts.year - turn if parts.year else year
         try:
-            yield dt.date(year, parts.month, parts.day)
+            yield dt.date(year + turn, parts.month or 0, parts.day or 0)
         except ValueError:
             return
 
@@ -214,28 +242,23 @@ def _first_days(
     numbers: Sequence[int], offsets: Sequence[int], title: Sequence[Cell]
 ) -> Iterator[dt.date]:
     """The dates that the first day may have, given the month that the title names."""
-    for year, month in months_in(title):
-        # A month's sheet may open with the last days of the month before.
-        lead = numbers.index(1) if 1 in numbers else 0
-        for k in (lead, 0) if 2 * lead < len(numbers) else (0,):
+    # A month's sheet may open with the last days of the month before.
+    lead = numbers.index(1) if 1 in numbers else 0
+    for months in months_in(title):
+        fitting = []
+        for (year, month), k in product(months, (lead, 0)):
             start = dt.date(year, month, 1) + dt.timedelta(numbers[k] - 1 - offsets[k])
-            if [(start + dt.timedelta(offset)).day for offset in offsets] == list(numbers):
-                yield start
+            dates = [start + dt.timedelta(offset) for offset in offsets]
+            if [date.day for date in dates] == list(numbers):
+                fitting.append(dates)
+        yield from (dates[0] for dates in sorted(fitting, key=_fit(months), reverse=True))
 
 
-def months_in(title: Sequence[Cell]) -> Iterator[tuple[int, int]]:
-    """The years and months that a title names, the plainest first."""
-    years = [int(year) for cell in title for year in YEAR.findall(plain(cell))]
-    whole = {plain(name) for year in YEARS for name in year}
-    for cell in title if years else ():
-        own = [int(year) for year in YEAR.findall(plain(cell))]
-        for word in words_in(cell):
-            if word in whole or (own and word in month_words()):
-                yield (own or years)[0], month_words()[word]
-    for cell in title:
-        if isinstance(cell, dt.date):
-            yield cell.year, cell.month
-        elif (found := NUMBERED_MONTH.search(plain(cell))) and (year := YEAR.search(found[0])):
-            month = int(found[1] or found[2])
-            if 1 <= month <= 12:
-                yield int(year[0]), month
+def _fit(months: Sequence[tuple[int, int]]) -> Callable[[Sequence[dt.date]], tuple[int, int]]:
+    """How many of these months some dates touch, and how many of the dates lie in them."""
+
+    def fit(dates: Sequence[dt.date]) -> tuple[int, int]:
+        inside = [month for date in dates if (month := (date.year, date.month)) in months]
+        return len(set(inside)), len(inside)
+
+    return fit

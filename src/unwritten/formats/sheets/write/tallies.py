@@ -32,6 +32,8 @@ def tallies_of(rota: Rota, idle: frozenset[str]) -> tuple[Tally, ...]:
     places = [Tally(True, k) for k in _around(lines, extents[0]) if k not in frame.headers]
     spans = [(False, False), (True, False), (False, True)][: 3 if rota.calendar.weekdays else 2]
     places += [Tally(False, k, *span) for span in spans for k in _around(days, extents[1])]
+    parts = {part for line in rota.spots for s in line if s for part in rota.fold.spots(s)}
+    places = [p for p in places if _along(frame, p, (days if p.daily else lines)[0]) not in parts]
     found: dict[tuple[bool, int], Tally] = {}
     for place in places:
         if (place.daily, place.number) not in found and (
@@ -80,8 +82,10 @@ def spots_of(rota: Rota, frame: Frame, tallies: Sequence[Tally]) -> set[Spot]:
 def outdated(rota: Rota, frame: Frame, tallies: Sequence[Tally], same_days: bool) -> set[Spot]:
     """The figures that cease to be true when every cell is decided anew, explained or not."""
     table, down = rota.table, frame.down
-    people = {spot[down] for line in rota.spots for spot in line if spot}
-    days = {position for headings in frame.headings for position in headings.values()}
+    parts = [part for line in rota.spots for s in line if s for part in rota.fold.spots(s)]
+    people, days = {spot[down] for spot in parts}, {spot[not down] for spot in parts}
+    people = {line for line in people if line < (table.width if down else len(table.rows))}
+    days = {day for day in days if day < (len(table.rows) if down else table.width)}
     height, width = (len(table.rows), table.width)[:: -1 if down else 1]
     others = [k for k in _around([*people], height) if k not in frame.headers]
     places = [Tally(True, k) for k in others if k > frame.headers[0]]
@@ -142,7 +146,7 @@ def _figure(table: Table, spot: Spot) -> float | None:
 
 
 def _is_one_block(rota: Rota, frame: Frame) -> bool:
-    return all(
+    return bool(frame.headers) and all(
         all(line) and len({spot[frame.down] for spot in line if spot}) == 1 for line in rota.spots
     )
 

@@ -8,11 +8,11 @@ from itertools import product
 
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.companions import companions_of
-from unwritten.formats.sheets.fixtures import continued, read_fixtures
+from unwritten.formats.sheets.calendar.respelling import season_after
 from unwritten.formats.sheets.layouts import League, require_cells
-from unwritten.formats.sheets.listing import Row, relisted
-from unwritten.formats.sheets.respelling import season_after
+from unwritten.formats.sheets.read.fixtures import continued, read_fixtures
+from unwritten.formats.sheets.write.companions import companions_of
+from unwritten.formats.sheets.write.listing import Row, relisted
 from unwritten.formats.tables import (
     OPEN,
     Edit,

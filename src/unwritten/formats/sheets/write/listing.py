@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from unwritten.formats.sheets.columns import filled_down
-from unwritten.formats.sheets.companions import (
+from unwritten.formats.sheets.calendar.respelling import Speller
+from unwritten.formats.sheets.layouts import Columns, League, Match, Rota
+from unwritten.formats.sheets.read.columns import filled_down
+from unwritten.formats.sheets.write.companions import (
     accompany,
     companions_of,
     duty_facts,
     match_facts,
     result_columns,
 )
-from unwritten.formats.sheets.layouts import Columns, League, Match, Rota
-from unwritten.formats.sheets.respelling import Speller
 from unwritten.formats.tables import Cell, Edit, Spot, Stretch, Table
 
 Row = list[Cell]
@@ -35,7 +35,9 @@ def relisted(table: Table, layout: Columns, old: Sequence[int], rows: Sequence[R
     others = set(layout.others(table))
     derived = {spot: changes.pop(spot) for spot in list(changes) if spot[1] in others}
     stretches = [Stretch(0, last, more)] if more > 0 or closed else []
-    return Edit(table, changes, stretches=stretches, derived=derived)
+    # A filter hid a row for what it held. Nothing new is put out of sight.
+    shown = {r for r, _ in changes if r in table.hidden[0] and r in old[: len(rows)]}
+    return Edit(table, changes, stretches=stretches, derived=derived, shown=(shown, ()))
 
 
 def rows_of(table: Table, layout: Columns, keys: Sequence[int]) -> dict[int, Row]:
@@ -75,29 +77,33 @@ def duties_edit(
     dates = {day: rows[r][date] for r, (_, day) in places.items()}
     listed: list[tuple[tuple[int, int], Row]] = []
     pending, companions = dict(entries), companions_of(rota)
-    for r, place in places.items():
-        if place in entries:
+    seen = [r for r in layout.rows if r not in table.hidden[0]] or layout.rows
+
+    def enter(row: Row, place: tuple[int, int], entry: Cell) -> None:
+        if value is not None:
+            row[value : value + len(rota.fold)] = rota.fold.spread(entry)
+        accompany(row, duty_facts(rota, *place, entry), companions)
+
+    for r in seen:
+        if (place := places[r]) in entries:
             if place not in pending or (pending.pop(place) is None and rota.sparse):
                 continue
             if value is not None:
-                rows[r][value] = blank if (label := entries[place]) is None else label
-                accompany(rows[r], duty_facts(rota, *place, rows[r][value]), companions)
+                enter(rows[r], place, blank if (label := entries[place]) is None else label)
         listed.append((place, rows[r]))
     speller, named = Speller(dates, rota.calendar), named_rows(rota, layout, rota.lines)
     for (line, day), label in pending.items():
         if label is not None:
             row = list(named[line])
             row[date] = dates[day] if day in dates else speller.spell(rota.calendar, day)
-            if value is not None:
-                row[value] = label
-            accompany(row, duty_facts(rota, line, day, label), companions)
+            enter(row, (line, day), label)
             listed.append(((line, day), row))
     for axis in (1, 0):
         order = [place[axis] for place in places.values()]
         if order == sorted(order):
             listed.sort(key=lambda entry: entry[0][axis])
             break
-    return relisted(table, layout, layout.rows, [row for _, row in listed])
+    return relisted(table, layout, seen, [row for _, row in listed])
 
 
 def fixtures_edit(league: League, played: Sequence[Sequence[int]]) -> Edit:

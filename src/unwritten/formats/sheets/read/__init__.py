@@ -1,0 +1,1 @@
+"""Find the schedule in a table, and the tables beside it."""

@@ -1,0 +1,71 @@
+"""A colour may be a shift, a shade or a highlight. Only the first is read."""
+
+import openpyxl
+import pytest
+from openpyxl.styles import PatternFill
+
+import unwritten
+from tests.sheets.kit import WEEK, grid, read_one, roster_of, save
+from unwritten import InputError
+
+NIGHTS, BLUE, GREY = "E2 F2 B4 C4 H5", "000080", "DDDDDD"
+UNTYPED = grid({name: [code.replace("N", "") for code in row] for name, row in WEEK.items()})
+
+
+def paint(path, colour, addresses):
+    book = openpyxl.load_workbook(path)
+    for address in addresses.split():
+        book.worksheets[-1][address].fill = PatternFill("solid", fgColor=f"FF{colour}")
+    book.save(path)
+    return path
+
+
+def painted(path, colour):
+    sheet = openpyxl.load_workbook(path).worksheets[-1]
+    return {c.coordinate: c.value for row in sheet for c in row if c.fill.fgColor.rgb[2:] == colour}
+
+
+def test_a_colour_with_no_key_needs_an_option_that_the_model_remembers(tmp_path):
+    path = paint(save(tmp_path / "a.xlsx", UNTYPED), BLUE, NIGHTS)
+    with pytest.raises(InputError, match=f"cell E2 and 4 more .* --colours {BLUE}=N"):
+        read_one(path)
+    assert roster_of(read_one(path, colours={BLUE: "N"})) == WEEK
+    model = unwritten.Model.blank(path, colours=f"{BLUE}=N").add('shift[0, 3] == "N"')
+    assert model.check(path).valid
+
+
+@pytest.mark.parametrize("key", [["N"], ["", "N"], ["N = night shift"]])
+def test_a_key_says_what_a_colour_means(tmp_path, key):
+    path = paint(save(tmp_path / "a.xlsx", [*UNTYPED, [], [], key]), BLUE, f"{NIGHTS} A8")
+    assert roster_of(read_one(path)) == WEEK
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "G2 H2 G3 H3 G4 H4 G5 H5",
+        "B4 C4 D4 E4 F4 G4 H4",
+        "D2 G2 H2 B3 F3 D4 E4 H4 C5 G5",
+        "B2 D2 C3 F3 B4 D4",
+        "D2 F3",
+    ],
+    ids=["weekends", "a line", "days off", "highlights", "slips"],
+)
+def test_other_colours_change_nothing(tmp_path, cells):
+    assert roster_of(read_one(paint(save(tmp_path / "a.xlsx", grid()), GREY, cells))) == WEEK
+
+
+def test_highlighted_days_off_pass_where_every_shift_of_the_model_is_typed(tmp_path):
+    model = unwritten.Model.blank(save(tmp_path / "a.csv", grid()))
+    assert model.check(paint(save(tmp_path / "a.xlsx", grid()), GREY, "D2 F3 D4")).valid
+
+
+@pytest.mark.parametrize("rows", [grid(), UNTYPED], ids=["typed", "untyped"])
+@pytest.mark.parametrize("wish", [{"fresh": True}, {"next": True}], ids=str)
+def test_in_an_answer_the_colour_goes_with_its_shift(tmp_path, rows, wish):
+    path = paint(save(tmp_path / "a.xlsx", rows), GREY, "G2 H2 G3 H3 G4 H4 G5")
+    model = unwritten.Model.blank(paint(path, BLUE, NIGHTS), colours=f"{BLUE}=N")
+    nights = 'all((shift[n, d] == "N") == (n == 0 and d > 2) for n in nurse for d in day)'
+    model.add(nights).solve(path, **wish).save(tmp_path / "out.xlsx")
+    assert painted(tmp_path / "out.xlsx", BLUE) == dict.fromkeys(["E2", "F2", "G2", "H2"], "N")
+    assert "H5" in painted(tmp_path / "out.xlsx", GREY)
