@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint clean
+.PHONY: demo test lowest lint names clean
 
 demo: .venv/.installed
 	$(BIN)/unwritten demo
@@ -10,13 +10,28 @@ demo: .venv/.installed
 test: .venv/.installed-dev
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
+# The tests that exercise the dependencies, with each at the lowest version that pyproject.toml allows.
+LOWEST_TESTS ?= tests/cli tests/designs tests/export tests/formats tests/sheets tests/solving
+
+lowest: .venv-lowest/.installed
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv-lowest/bin/pytest -n auto --dist worksteal $(LOWEST_TESTS)
+
+.venv-lowest/.installed: pyproject.toml
+	$(PYTHON) -m venv --clear .venv-lowest
+	sed -nE 's/.*"([a-z0-9-]+)>=([0-9.]+)".*/\1==\2/p' pyproject.toml | grep -v hatchling >.venv-lowest/pins.txt
+	.venv-lowest/bin/pip install --quiet --disable-pip-version-check --no-compile -c .venv-lowest/pins.txt --editable '.[test]'
+	touch $@
+
+names: .venv/.installed-dev
+	$(BIN)/python tools/calendar_names.py
+
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
 
 clean:
-	rm -rf .venv build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	rm -rf .venv .venv-lowest build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "unwritten needs Python 3.11 or later. Name one with: make PYTHON=python3.12")'

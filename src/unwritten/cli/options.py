@@ -70,32 +70,23 @@ def require_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None])
     """Refuse outputs that cannot be written, before any work. Returns the inputs."""
     from os.path import realpath
 
-    from unwritten.formats.files import require_writable
+    from unwritten.formats.files import PAGE, require_kind, require_writable
 
     sources, targets = list(filter(None, inputs)), list(filter(None, outputs))
     if len({realpath(target) for target in targets}) < len(targets):
         raise InputError(f"{targets[0]} is named for two outputs.")
     for target in targets:
         require_writable(target, sources)
+    if page := click.get_current_context().params.get("html"):
+        require_kind(page, PAGE)
     return sources
-
-
-def _page(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
-    """Refuse, before any work, a report that would replace something else."""
-    if path:
-        from unwritten.formats.files import PAGE, require_kind
-
-        require_kind(path, PAGE)
-    return path
 
 
 files = click.argument("files", metavar="FILE...", nargs=-1, required=True)
 model = click.argument("model_file", metavar="MODEL")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 in_full = click.option("--all", "in_full", is_flag=True, help="List everything, however long.")
-html = click.option(
-    "--html", metavar="FILE", callback=_page, help="Also write a report, as one web page."
-)
+html = click.option("--html", metavar="FILE", help="Also write a report, as one web page.")
 seed = click.option(
     "--seed",
     type=click.IntRange(0, 2**31 - 1),

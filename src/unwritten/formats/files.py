@@ -26,7 +26,7 @@ CODE_PAGES = (
 )
 """What spreadsheet programs save text in. With fewer to choose from, the guess is better."""
 
-PAGE = "a web page"
+PAGE, _TEXT = "a web page", "a table or other text"
 _KINDS = {
     "a workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     PAGE: rb"(?i)\s*<(?:!doctype )?html",
@@ -36,17 +36,19 @@ _KINDS = {
     "an SMT-LIB script": rb"(?:;.*\n|\s)*+\((?:set|declare|define)-",
     "a MiniZinc model": rb"(?s)%.*\nsolve\b",
     "MiniZinc data": rb"(?:%.*\n|\s)*+(?:[\w' ]+=[^;]*;|\Z)",
-    "a table or other text": rb"",
+    _TEXT: rb"",
 }
 """How each kind of file that we write begins. The first that fits counts."""
 _SUFFIXES = {
     PAGE: (".html", ".htm"),
+    "a model": (".json",),
+    "JSON data": (".json",),
     "a Python program": (".py",),
     "an SMT-LIB script": (".smt2", ".smt"),
     "a MiniZinc model": (".mzn",),
     "MiniZinc data": (".dzn",),
 }
-"""These say what a file is, however its owner has changed it."""
+"""These say what a file is, where its content does not."""
 
 
 def read_bytes(path: FilePath) -> bytes:
@@ -111,8 +113,9 @@ def require_kind(path: FilePath, kind: str) -> None:
     """Refuse to replace a file of another kind, as `--html *.csv` would the first roster."""
     if not os.path.isfile(path) or not os.path.getsize(path):
         return
-    named = Path(path).suffix.lower() in _SUFFIXES.get(kind, ())
-    if not named and (held := _kind_of(read_bytes(path))) != kind:
+    held = _kind_of(read_bytes(path))
+    named = held == _TEXT and Path(path).suffix.lower() in _SUFFIXES.get(kind, ())
+    if held != kind and not named:
         raise InputError(
             f"{path} holds {held}, and would be replaced by {kind}. Choose another name for the "
             "output, or delete the file."
