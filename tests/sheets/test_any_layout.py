@@ -13,7 +13,7 @@ from tests.sheets.kit import read_one, roster_of, save
 
 NAMES = ["Alder", "Birch", "Cedar", "Elm", "Fir", "Gum", "Holly", "Larch", "Maple", "Oak", "Pine"]
 CODES = ["E L N", "D N", "M T N", "d1 d2 n1", "Early Late Night"]
-TIMES = [["8-16", "14-22", "8-20"], ["07:00-15:00", "07:00-19:00", "22:00-06:00"]]
+TIMES = [["8-16", "14-22", "8-20"], ["07:00-15:00", "07:00-19:00", "07:30-08:15", "22:00-06:00"]]
 
 
 @dataclass
@@ -119,10 +119,10 @@ def two_cases(case):
 
 
 def hours_on_a_second_line(case):
-    label, body = case.rng.choice(["", "hours", None]), []
+    label, body = case.rng.choice(["", "hours", "{}", "RN {}"]), []
     for name, row in case.roster.items():
         hours = [code and 6 + len(code) + ord(code[0]) % 3 for code in row]
-        body += [[name, *row], [name if label is None else label, *hours]]
+        body += [[name, *row], [label.format(name), *hours]]
     return case.cluttered(case.headings(), body, 2)
 
 
@@ -173,7 +173,8 @@ def from_and_to_in_a_list(case):
         for name, row in case.roster.items()
         if row[k]
     ]
-    return [["Date", "Name", "From", "To", "Hours"], *duties]
+    order = case.rng.sample(range(5), 5)
+    return [[row[c] for c in order] for row in (["Date", "Name", "From", "To", "Hours"], *duties)]
 
 
 def several_names_in_a_cell(case):
@@ -193,6 +194,12 @@ def two_events_on_one_date(case):
     events = [case.rng.sample(NAMES[:6], 2) for _ in case.days]
     case.roster = dict(zip(["Sound", "Slides"], map(list, zip(*events, strict=True)), strict=True))
     rows = [[d, dt.time(h), *names] for d, h, names in zip(case.days, hours, events, strict=True)]
+    if case.chance():
+        words = {10: "Morning", 18: "Evening"}
+        return [
+            ["Date", "Service", "Sound", "Slides"],
+            *([d, words[t.hour], *n] for d, t, *n in rows),
+        ]
     if case.chance():
         return [["Date", "Time", "Sound", "Slides"], *rows]
     return [["Date", "Sound", "Slides"], *([dt.datetime.combine(*r[:2]), *r[2:]] for r in rows)]
@@ -216,7 +223,9 @@ def generated(layout, seed):
         rng, days, {name: [""] * len(days) for name in rng.sample(NAMES, rng.randint(5, 9))}
     )
     case.recode(rng.choice(CODES).split())
-    rows = case.titled(layout(case))
+    rows = layout(case)
+    if layout is down or rows[0][0] != "Date" or case.chance():
+        rows = case.titled(rows)
     if case.chance():
         rows = [["", *row] for row in rows]
     if rng.random() < 0.1:

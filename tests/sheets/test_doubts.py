@@ -41,6 +41,13 @@ def variable_of(tmp_path, roster, **options):
             [["Date", "Shift", "Name"], *([day, "E", "Alder & Birch"] for day in MARCH)],
             "C2 holds several names",
         ),
+        (
+            [
+                ["Date", "Name", "From", "To"],
+                *([d, "Elm", 8, 16 * (d.day < 7) or ""] for d in MARCH),
+            ],
+            "C8: this shift has one time",
+        ),
     ],
 )
 def test_a_reading_that_no_roster_has_is_refused(tmp_path, rows, message):
@@ -154,3 +161,66 @@ def test_a_column_that_describes_people_is_a_trait_unless_named_as_a_limit(tmp_p
     found = read_one(save(tmp_path / "a.csv", grid()), data=staff, limits="room").parameters
     roles = [found[name].role for name in ("Age", "Room", "Number of nights")]
     assert roles == ["trait", "amount", "amount"]
+
+
+def under(title, cells):
+    return [*grid(ROSTER, DAYS), [title, *cells]]
+
+
+def counted(heads, roster, codes):
+    return [*heads, *([name, *row, *map(row.count, codes)] for name, row in roster.items())]
+
+
+ROSTER, NUMBERED = cycling("M", "T", "N", "", ""), cycling("1", "2", "3", "", "")
+
+
+@pytest.mark.parametrize(
+    ("rows", "roster"),
+    [
+        (under("Staffing", ["2/3", "3/3"] * 14), ROSTER),
+        (under("Check", ["OK", "OK", "OK", "LOW"] * 7), ROSTER),
+        (under("Codes", ["M", "Morning", "T", "Teatime", "N", "Night"]), ROSTER),
+        (counted([["", *"LMXJVSD" * 4, *"MTN"]], ROSTER, "MTN"), ROSTER),
+        (counted([["", *range(1, 29), 1, 2, 3]], NUMBERED, "123"), NUMBERED),
+    ],
+    ids=["ratios", "verdicts", "a legend in a line", "totals like weekdays", "totals like days"],
+)
+def test_what_only_looks_like_a_person_or_a_day_is_left_out(tmp_path, rows, roster):
+    assert roster_of(read_one(save(tmp_path / "a.csv", rows))) == roster
+
+
+def test_somebody_on_leave_throughout_is_no_verdict(tmp_path):
+    rows = under("Yew", ["sick"] * 14 + ["AL"] * 14)
+    assert "Yew" in roster_of(read_one(save(tmp_path / "a.csv", rows)))
+
+
+def test_numbered_codes_with_no_headings_are_not_taken_for_days(tmp_path):
+    rows = [[name, *row[:-3], 1, 2, 3] for name, row in cycling("1", "1", "", "3", "").items()]
+    with pytest.raises(InputError, match="--range"):
+        read_one(save(tmp_path / "a.csv", rows))
+
+
+def test_a_morning_and_an_afternoon_line_keep_their_places(tmp_path):
+    halves = [
+        ["Ward", "", "Ward", "Lab", "", "Lab", ""],
+        ["", "Ward", "Ward", "Ward", "", "", "Lab"],
+    ]
+    rows = [HEAD, *(line for name in WEEK for line in ([name, *halves[0]], ["", *halves[1]]))]
+    expected = ["Ward", "off+Ward", "Ward+Ward", "Lab+Ward", "", "Lab", "off+Lab"]
+    assert roster_of(read_one(save(tmp_path / "a.csv", rows)))["Elm"] == expected
+
+
+def test_hours_that_are_formulas_stay_formulas(tmp_path):
+    rows = [["Nurse", "", *MARCH]]
+    for r, (name, codes) in zip(range(2, 14, 3), WEEK.items(), strict=True):
+        starts = [{"E": 6, "L": 14, "N": 16}.get(code, "") for code in codes]
+        rows += [[name, "from", *starts], ["", "to", *(k and k + 8 for k in starts)]]
+        rows.append(["", "hours", *(f"={c}{r + 1}-{c}{r}" for c in "CDEFGHI")])
+    path = save(tmp_path / "a.xlsx", rows)
+    model = unwritten.Model.blank(path).add('all(shift[n, 0] == "14-22" for n in nurse)')
+    model.solve(path, next=True, people=[*WEEK, "Fir"]).save(tmp_path / "out.csv")
+    assert [row[:3] for row in rows_in(tmp_path / "out.csv")[-3:]] == [
+        ["Fir", "from", "14"],
+        ["", "to", "22"],
+        ["", "hours", "8"],
+    ]

@@ -203,7 +203,7 @@ def test_the_sheet_with_open_cells_is_solved_after_the_one_before_it(tmp_path, m
     keen = model.add(rested, 'shift[3, 0] != "off"')
     assert keen.solve(path).instance.source.endswith('"B"')
     assert keen.solve(path, after=path).status == keen.solve(path).status == "infeasible"
-    assert keen.solve(path, sheet="B")
+    assert keen.solve(path, sheet="B", alone=True)
     with pytest.raises(InputError, match=r"not before 2027-03-01"):
         keen.solve(path, sheet="A", after=path)
     assert keen.solve(save(tmp_path / "b.csv", grid()), next=True).status == "infeasible"

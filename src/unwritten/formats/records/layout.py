@@ -65,7 +65,7 @@ def layout_of(table: Table, wanted: Collection[str], area: str | None) -> Layout
         cells = [table.rows[row][c] for c in named.values()]
         if _is_remark(cells):
             skipped["remarks"].append(row)
-        elif any(map(text_of, cells)):
+        elif {*map(key_of, cells)} - {"", "-"}:
             body.append(row)
     while len(body) > 2 and _is_summary(table, body, columns):
         skipped["totals"].insert(0, body.pop())

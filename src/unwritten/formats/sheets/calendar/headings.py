@@ -24,6 +24,7 @@ SERIALS = range(30_000, 70_000)
 _NOISE = re.compile(
     r"(?:(?<=\d)t|,? )\d\d?:\d\d.*$|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de|feira)\b"
 )
+_TIME = re.compile(r"\d\d?:\d\d")
 _EAST_ASIAN = re.compile(r"(?<=\d)(?:[年月]|\u1102\u1167\u11ab|\u110b\u116f\u11af) ?(?=\d)")
 _DAY_SIGN = re.compile(r"(?<=\d)(?:日|\u110b\u1175\u11af)")
 _INITIALS = frozenset("cdfgjlmnopqstvwxz")
@@ -76,7 +77,7 @@ def heading(cell: Cell, months: bool = True) -> Heading | None:
     if isinstance(cell, bool) or not isinstance(cell, str | int):
         return None
     text = plain(cell)
-    if len(text) > 50 or not text[:1].isalnum():
+    if len(text) > 50 or not text[:1].isalnum() or _TIME.match(text):
         return None
     if not text.isascii():
         text = _DAY_SIGN.sub(" ", _EAST_ASIAN.sub("/", text))
@@ -158,7 +159,12 @@ def _number_first(cell: Cell) -> Cell:
 def run_in(cells: Iterable[tuple[int, Cell]]) -> dict[int, Heading]:
     """The headings in a line that follow one another as days do."""
     filled = [(k, cell) for k, cell in cells if cell != ""]
-    run = _following(headings_in(filled))
+    found = headings_in(filled)
+    run = _following(found)
+    # Totals after the last day may be headed by codes that are weekdays in some language.
+    varied = len({day.weekday for day in found.values()}) > 5
+    for end in range(len(found) - 1, max(len(found) - 8, 6), -1) if varied else ():
+        run = run or _following(dict([*found.items()][:end]))
     # In `Mon 1, Tue 1, ..., Mon 2` and `Mon, ..., Mon.1` the numbers count weeks.
     named = {k: h.weekday for k, cell in filled if (h := heading(cell)) and h.weekday}
     if len(named) > len(run) + 2:

@@ -66,6 +66,8 @@ def _heads(run: Run, line: Sequence[Cell], down: bool) -> bool:
         if len(run) < 5 and (run[start].parts.day or 0) > 1:
             return False
     short = len(run) < 5 and run[start].kind in ("number", "weekday")
+    if short and sum(text_of(cell) != "" for cell in line[:start]) > 4:
+        return False  # These are the last few codes in somebody's line.
     return _fills(run, line, range(start, len(line) if short else max(run) + 1), 0.6)
 
 
@@ -149,10 +151,12 @@ def _left_over(line: Sequence[Cell], lines: Lines, days: Run, blocks: Sequence[B
     if line[max(days)] != "" or not heading(line[min(days)]):
         return {}
     before = next((b for b in reversed(blocks) if b.days[max(b.days)].parts.day), None)
+    run, start = headings_in((p, line[p]) for p in days), min(days)
     if before is None:
-        return {}
-    last, start = before.days[max(before.days)], min(days)
-    run = headings_in((p, line[p]) for p in days)
+        # Weekdays alone start each block as they start the first.
+        same = all(day == days[p] and len(day.weekday) > 1 for p, day in run.items())
+        return run if same and start in run and _fills(run, line, list(days), 1) else {}
+    last = before.days[max(before.days)]
     numbers = [day.parts.day or 0 for day in (last, *run.values())]
     flush = list(run) == list(days)[: len(run)] and _fills(run, line, list(days), 1)
     margins = [[""] * start, *([*map(key_of, lines[k][:start])] for k in before.headers)]

@@ -9,7 +9,7 @@ from itertools import combinations
 
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.calendar.headings import heading
+from unwritten.formats.sheets.calendar.headings import heading, run_in
 from unwritten.formats.sheets.folds import is_clock
 from unwritten.formats.sheets.layouts import Columns, column_called
 from unwritten.formats.sheets.words import (
@@ -66,9 +66,7 @@ def find_columns(table: Table, options: ReadOptions) -> Columns | None:
     dates = sample.get(roles.get("date", -1), [])
     if not (exact or given) and dates and len(set(dates)) == len(dates):
         return None
-    if not (given or roles.keys() & {*_SIDES, "shift", "role"}) and _lists_events(
-        sample, roles, rows[first]
-    ):
+    if not given and _lists_events(sample, roles, rows[first]):
         return None
     found = _league(roles, sample)
     if not found and exact and "round" in roles and len(lacking := _SIDES - roles.keys()) == 1:
@@ -92,29 +90,35 @@ def _timed(cells: Sequence[Cell], title: Cell, words: frozenset[str]) -> bool:
 def _until(
     roles: dict[str, int], sample: dict[int, list[Cell]], titles: Sequence[Cell]
 ) -> int | None:
+    """Where a shift is known by its start, the column of its end: so headed, or else the next."""
     start = roles.get("shift", -2)
-    if start not in sample or start + 1 not in sample or start + 1 in roles.values():
+    if start not in sample or not _timed(sample[start], titles[start], FROM):
         return None
-    starts = _timed(sample[start], titles[start], FROM) and not says(titles[start + 1], HOURS)
-    return start + 1 if starts and _timed(sample[start + 1], titles[start + 1], UNTIL) else None
+    free = [c for c in sample if c not in roles.values() and not says(titles[c], HOURS)]
+    ends = [c for c in free if says(titles[c], UNTIL)] or [c for c in free if c == start + 1]
+    return next((c for c in ends if _timed(sample[c], titles[c], UNTIL)), None)
 
 
 def _lists_events(
     sample: dict[int, list[Cell]], roles: dict[str, int], titles: Sequence[Cell]
 ) -> bool:
-    """Whether each row is an event, told from others on its date by its time, with its roles."""
+    """Whether each row is an event with its roles, and a time or a word tells those of one date."""
     dates = next((cells for cells in sample.values() if _share(cells, ["date"]) > 0.9), None)
-    worded = [c for c, cells in sample.items() if _worded(cells)]
-    if dates is None or len(worded) < 2 or "person" in roles:
+    worded = {c: keys for c, cells in sample.items() if (keys := _worded(cells))}
+    if dates is None or len(worded) < 2 or roles.keys() & {"person", "round", *_SIDES}:
         return False
-    times = [cells for c, cells in sample.items() if _timed(cells, titles[c], FROM)]
-    return any(len({*zip(dates, cells, strict=True)}) == len(dates) for cells in times)
+    shared = any(a & b for a, b in combinations(worded.values(), 2))
+    marks = [c for c, keys in worded.items() if shared and len(worded) > 2 and len(keys) <= 3]
+    if shared or not roles.keys() & {"shift", "role"}:
+        marks += [c for c, cells in sample.items() if _timed(cells, titles[c], FROM)]
+    return any(len({*zip(dates, sample[c], strict=True)}) == len(dates) for c in marks)
 
 
 def _heads_days(row: Sequence[Cell]) -> bool:
     """Whether days run across, as in a grid."""
     kinds = Counter(day.kind for day in {heading(cell) for cell in row if cell != ""} if day)
-    return max(kinds["date"], kinds["day"], kinds["weekday"] - 2) > 2
+    counting = kinds["number"] >= 7 and len(run_in(enumerate(row))) >= 7
+    return counting or max(kinds["date"], kinds["day"], kinds["weekday"] - 2) > 2
 
 
 def _by_heading(row: Sequence[Cell]) -> dict[str, int]:
@@ -239,7 +243,8 @@ def _duties(
     if len(found) == 1 and ranked:
         found["shift"] = ranked[0]
     # With no code, the time at which a shift starts tells it from the others.
-    for c in (c for c, cells in free.items() if c != date and _timed(cells, titles[c], FROM)):
+    timed = [c for c, cells in free.items() if c != date and _timed(cells, titles[c], FROM)]
+    for c in sorted(timed, key=lambda c: not says(titles[c], FROM)):
         found = found if len(found) == 2 else found | {"shift": c}
     if (
         sum(_VERSUS.search(text_of(c)) is not None for c in sample.get(found.get("person", -1), ()))

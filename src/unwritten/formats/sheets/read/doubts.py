@@ -11,6 +11,7 @@ from unwritten.errors import InputError
 from unwritten.evaluation.wording import listed_briefly
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.calendar.headings import heading
+from unwritten.formats.sheets.folds import is_clock
 from unwritten.formats.sheets.layouts import Rota
 from unwritten.formats.sheets.names import Spellings
 from unwritten.formats.sheets.words import OFF
@@ -22,15 +23,23 @@ def require_plausible(rota: Rota, options: ReadOptions) -> None:
     table, entries = rota.table, Counter(chain(*rota.cells))
     keys = {key_of(cell) for cell in entries} - OFF - {OPEN}
     stated = set(map(key_of, (*options.shifts, *options.inputs, *options.off, *options.aliases())))
-    for cell in (cell for cell in entries if _is_date(cell) and key_of(cell) not in stated):
-        spot = next(
-            s for s, c in zip(chain(*rota.spots), chain(*rota.cells), strict=True) if c == cell
-        )
-        raise InputError(
-            f"{table.place(*spot) if spot else table.source} holds a date, {text_of(cell)}, among "
-            "the shifts. If a spreadsheet made it of a code such as 8-4, type that again as text. "
-            "If it is no part of the roster, name the roster's cells with --range."
-        )
+
+    def place(cell: Cell) -> str:
+        pairs = zip(chain(*rota.spots), chain(*rota.cells), strict=True)
+        return next((table.place(*s) for s, held in pairs if s and held == cell), table.source)
+
+    for cell in (cell for cell in entries if key_of(cell) in keys - stated):
+        if _is_date(cell):
+            raise InputError(
+                f"{place(cell)} holds a date, {text_of(cell)}, among the shifts. If a spreadsheet "
+                "made it of a code such as 8-4, type that again as text. If it is no part of the "
+                "roster, name the roster's cells with --range."
+            )
+        if "to" in rota.fold.parts and is_clock(cell):
+            raise InputError(
+                f"{place(cell)}: this shift has one time, {text_of(cell)}, where others have a "
+                "start and an end. Enter both."
+            )
     people = sorted(keys) if rota.content == "names" else list(rota.lines)
     said = f"{table.source}: the people would be {listed_briefly(people, 3)}"
     if not (options.cells or "person" in options.role_columns()):

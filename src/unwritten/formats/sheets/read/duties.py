@@ -60,9 +60,9 @@ def read_duties(
     notes = look_alikes(spellings.uses, table.source) if content == "codes" else []
     fold = Fold()
     entries = [ON_DUTY if value is None else table.rows[r][value] for r in rows]
-    if value is not None and layout.until == value + 1:
-        times = [table.rows[r][value : value + 2] for r in rows]
-        fold = fold_of(1, times, ["from", "to"])
+    if value is not None and layout.until is not None and content == "codes":
+        times = [(table.rows[r][value], table.rows[r][layout.until]) for r in rows]
+        fold = replace(fold_of(1, times, ["from", "to"]), gap=layout.until - value)
         entries = [fold.joined(pair) for pair in times]
     for r, day, name, cell in zip(rows, days, names, entries, strict=True):
         k = lines[spellings[name]]

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 
 from unwritten.errors import InputError
 from unwritten.evaluation.wording import listed_briefly
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.calendar.days import Calendar, calendar_of
-from unwritten.formats.sheets.calendar.headings import Heading, Parts, heading
+from unwritten.formats.sheets.calendar.headings import Heading, Parts
 from unwritten.formats.sheets.folds import Fold
 from unwritten.formats.sheets.layouts import (
     Content,
@@ -31,21 +29,20 @@ from unwritten.formats.sheets.read.blocks import (
     periods_of,
 )
 from unwritten.formats.sheets.read.contents import content_of
+from unwritten.formats.sheets.read.dating import Dating
 from unwritten.formats.sheets.read.lines import Line, sort_out
 from unwritten.formats.sheets.read.people import Reader, name_positions
 from unwritten.formats.sheets.read.sharing import with_a_line_for_each
 from unwritten.formats.sheets.read.trimming import drop_corner, drop_hidden, drop_summaries
-from unwritten.formats.sheets.words import ROLES, UNITS, plain, says
+from unwritten.formats.sheets.words import ROLES, says, says_only
 from unwritten.formats.tables import (
     Cell,
     Spot,
     Table,
     area_of,
-    column_letters,
     key_of,
-    text_of,
 )
-from unwritten.formats.tables.profile import is_figure, within
+from unwritten.formats.tables.profile import within
 
 
 def find_grid(table: Table, options: ReadOptions, content: Content | None) -> Rota | None:
@@ -108,19 +105,7 @@ def _grid_in(
     return None
 
 
-@dataclass
-class _Grid:
-    table: Table
-    lines: Lines
-    down: bool
-    options: ReadOptions
-
-    def spot(self, line: int, position: int) -> Spot:
-        return (position, line) if self.down else (line, position)
-
-    def called(self, line: int) -> str:
-        return f"column {column_letters(line)}" if self.down else f"row {line + 1}"
-
+class _Grid(Dating):
     def read(self, blocks: list[Block], content: Content | None) -> Rota | None:
         for block in blocks:
             if not self.down:
@@ -139,12 +124,9 @@ class _Grid:
         fold = reader.fold(blocks)
         if len(fold) > 1 and "code" in fold.parts:
             # The first cells tell whether these are names, of which each has a line of its own.
-            first = replace(
-                fold,
-                parts=tuple(
-                    p if k == fold.parts.index("code") else "remark"
-                    for k, p in enumerate(fold.parts)
-                ),
+            main = fold.parts.index("code")
+            first = Fold(
+                fold.axis, tuple("code" if k == main else "remark" for k in range(len(fold)))
             )
             trial = self._rota(deepcopy(blocks), reader, first, content)
             if trial and trial.content == "names":
@@ -165,27 +147,26 @@ class _Grid:
         if not filled:
             return None
         for block in filled:
-            self._require_headings(block, names, len(fold) if fold.axis != self.down else 1)
+            self.require_headings(block, names, len(fold) if fold.axis != self.down else 1)
+        if len(fold) > 1 and fold.parts[-1] != "to":
+            parts = ", ".join(part.replace("follows", "not read") for part in fold.parts)
+            notes.append(f"{self.table.source}: each entry has {len(fold)} cells ({parts}).")
         periods = periods_of(filled)
-        calendar, order, twice = self._calendar([period[0] for period in periods])
+        calendar, order, twice = self.calendar([period[0] for period in periods])
         lines, spots, again = self._spots(periods)
         spots = [[row[k] for k in order] for row in spots]
         cells = self._cells(spots, fold)
         above = [self.lines[k][names[0]] for k in range(filled[0].people[0].number)][::-1]
         title = next((c for c in above[:3] if says(c, ROLES["person"] | ROLES["role"])), "")
         corner = title or next((self.lines[k][names[0]] for k in filled[0].headers[-1:]), "")
-        headings = (
-            headings_by_line([b for b in blocks if b.headers], periods, order)
-            if blocks[0].headers
-            else {}
-        )
+        headings = headings_by_line(blocks, periods, order) if blocks[0].headers else {}
         frame = Frame(self.down, tuple(headings.values()), tuple(headings), names)
         rota = Rota(self.table, frame, calendar, lines, title, "codes", cells, spots, (*notes,))
         rota = replace(
             rota, fold=fold, content=content or content_of(rota, corner, self.down, self.options)
         )
-        if twice and not (rota.content == "names" and self.down):
-            raise InputError(twice)
+        if twice:
+            rota = _of_events(rota, twice)
         if again and rota.content == "codes":
             raise InputError(again)
         return with_a_line_for_each(rota) if rota.content == "names" else rota
@@ -241,70 +222,6 @@ class _Grid:
         if listed:
             yield f"{self.table.source}: left out {listed_briefly(listed, 6)}."
 
-    def _require_headings(self, block: Block, names: Sequence[int], stride: int) -> None:
-        """A day whose heading is missing or mistyped must not vanish."""
-        codes = {key for person in block.people for key in person.keys if not is_figure(key)}
-        ends = range(max(min(block.days) - 1, 0), min(max(block.days) + 2, len(self.lines[0])))
-        taken = {*names, *(p + k for p in block.days for k in range(stride))}
-        for position in sorted({*ends} - taken - {*self.table.hidden[not self.down]}):
-            keys = [key for p in block.people if (key := key_of(self.lines[p.number][position]))]
-            known = sum(key in codes for key in keys)
-            spots = [self.spot(k, position) for k in block.headers]
-            texts = [text_of(self.table.rows[r][c]) for r, c in spots]
-            inside = min(block.days) < position < max(block.days)
-            datelike = any(t[:1].isdigit() or t[:1] == "#" or heading(t) for t in texts)
-            unheaded = position > max(block.days) and not any(texts)
-            # In a legend beside the grid, each code stands once and is followed by its meaning.
-            after = [self.lines[p.number][position + 1 : position + 2] for p in block.people]
-            legend = (
-                len(set(keys))
-                == len(keys)
-                == sum(len(text_of(c)) > 3 for cell in after for c in cell)
-            )
-            if known > len(keys) / 2 and (inside or datelike or (unheaded and not legend)):
-                for spot in spots:
-                    require_sound(self.table, spot, "Enter the day.")
-                spot, text = max(zip(spots, texts, strict=True), key=lambda pair: pair[1])
-                held = f"holds {text}, which is not a day like those beside it" if text else ""
-                raise InputError(f"{self.table.place(*spot)} {held or 'is empty'}. Enter the day.")
-
-    def _calendar(self, blocks: Sequence[Block]) -> tuple[Calendar, list[int], str]:
-        """The days in the order of time, where each stands among the headings, and any repeat."""
-        days = [(block, position) for block in blocks for position in block.days]
-
-        def place(k: int) -> str:
-            return self.table.place(*self.spot(days[k][0].top, days[k][1]))
-
-        written = [" ".join(text_of(self.lines[k][p]) for k in b.headers).strip() for b, p in days]
-        headings = [block.days[position] for block, position in days]
-        unit = UNITS.get(plain(self.lines[blocks[0].top][min(blocks[0].days) - 1]))
-        if self.down and unit and headings[0].kind == "number":
-            headings[0] = headings[0]._replace(unit=unit)
-        first = self.spot(blocks[0].top, min(blocks[0].days))
-        rows = self.table.rows
-        title = [cell for row in rows[: first[0]] for cell in row] + rows[first[0]][: first[1]]
-        title = [cell for cell in (*title, self.table.sheet or "") if cell != ""]
-        calendar = calendar_of(headings, written, title, self.options, place)
-        offsets = calendar.offsets
-        order = sorted(range(len(days)), key=offsets.__getitem__)
-        shuffled = order not in (sorted(order), sorted(order, reverse=True))
-        twice = ""
-        for a, b in pairwise(order):
-            if offsets[a] == offsets[b]:
-                twice = twice or (
-                    f"{place(b)} holds {written[b]} a second time. For a table with a row for "
-                    "each duty, say what its columns hold: --roles date=A,person=B,shift=C."
-                )
-                # Two events on one date stand together. A date that comes back later is a slip.
-                if abs(a - b) > 1 or _is_slip(offsets):
-                    raise InputError(twice)
-            if offsets[b] - offsets[a] > (14 if shuffled else 180):
-                k = a if 2 * order.index(a) < len(order) - 1 else b
-                raise InputError(
-                    f"{place(k)} holds {written[k]}, which is far from the other days."
-                )
-        return calendar.select(order), order, twice
-
     def _spots(
         self, periods: Sequence[Sequence[Block]]
     ) -> tuple[tuple[str, ...], list[list[Spot | None]], str]:
@@ -353,6 +270,13 @@ class _Grid:
         return [[entry(spot) if spot else "" for spot in line] for line in spots]
 
 
-def _is_slip(offsets: Sequence[int]) -> bool:
-    """Whether one date stands twice, in the place of the only one that is missing."""
-    return max(offsets) - min(offsets) + 1 == len(offsets) == len(set(offsets)) + 1
+def _of_events(rota: Rota, twice: str) -> Rota:
+    """A date may stand twice over roles. A line that says which event is which is no role."""
+    captions = {k for k, name in enumerate(rota.lines) if says_only(name, ROLES["shift"])}
+    kept = [k for k in range(len(rota.lines)) if k not in captions]
+    duties = any(says_only(name, ROLES["person"]) for name in rota.lines)
+    down = isinstance(rota.layout, Frame) and rota.layout.down
+    if duties or rota.content != "names" or not down or (captions and len(kept) < 2):
+        raise InputError(twice)
+    lines, cells = tuple(rota.lines[k] for k in kept), [rota.cells[k] for k in kept]
+    return replace(rota, lines=lines, cells=cells, spots=[rota.spots[k] for k in kept])

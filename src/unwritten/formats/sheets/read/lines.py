@@ -12,6 +12,8 @@ from itertools import pairwise
 
 from unwritten.formats.sheets.words import (
     ASIDES,
+    LEAVE,
+    OFF,
     RANKS,
     ROLES,
     SECTIONS,
@@ -96,6 +98,8 @@ def sort_out(
     sharing = [line.number for line in others if _shares(line, uses)]
     foot = min((f.number for f in figures if sharing and f.number > sharing[-1]), default=math.inf)
     others = [n for n in others if n.number < foot or any(uses[k] > n.keys[k] for k in n.keys)]
+    verdicts = {n for n in others[:1] + others[-3:] if len(sharing) > 2 and _comments(n, uses)}
+    others = [line for line in others if line not in verdicts]
     named = [line for line in others if line.name]
     met = {key_of(line.name) for line in earlier}
     core = [line for line in named if _solid(line, uses) or key_of(line.name) in met]
@@ -139,7 +143,18 @@ def _uses(lines: Sequence[Line]) -> Counter[str]:
 def _explains(line: Line, uses: Counter[str]) -> bool:
     """Whether this is a line of a legend: a code, and then words that are used nowhere else."""
     worded = any(uses[key] == 1 and len(key) > 3 for key in line.keys)
+    # Or all of it in one line: each code once, and its meaning after it.
+    meanings = sum(uses[key] == 1 and len(key) > 3 for key in line.keys)
+    if 1 < meanings == len(line.keys) - meanings == line.keys.total() / 2 < len(line.cells) / 4:
+        return True
     return worded and key_of(line.name) in uses and line.keys.total() <= 3 and not line.broken
+
+
+def _comments(line: Line, uses: Counter[str]) -> bool:
+    """Whether a line says something of every day, such as `OK` or `2/3`, that no other does."""
+    own = all(uses[key] == times and key not in OFF for key, times in line.keys.items())
+    leave = any(says(key, LEAVE) or key in LEAVE for key in line.keys)
+    return line.full and own and not leave and len(line.keys) > 1 and len(line.cells) > 10
 
 
 def _side_lists(lines: Sequence[Line]) -> set[Line]:

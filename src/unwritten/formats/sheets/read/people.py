@@ -10,9 +10,10 @@ from itertools import pairwise
 from unwritten.formats.sheets.folds import Fold, fold_of
 from unwritten.formats.sheets.read.blocks import Block, Lines
 from unwritten.formats.sheets.read.lines import Line
-from unwritten.formats.sheets.words import ROLES, is_split_name, says
-from unwritten.formats.tables import Cell, key_of, text_of
+from unwritten.formats.sheets.words import OFF, ROLES, is_split_name, says
+from unwritten.formats.tables import OPEN, Cell, key_of, text_of
 from unwritten.formats.tables.profile import is_figure
+from unwritten.formats.tables.table import UNCALCULATED
 
 _MARGIN = 60
 """Names stand within this many cells of the days."""
@@ -123,11 +124,27 @@ class Reader:
         groups: dict[int, list[int]] = {}
         start = None
         for k in filled:
-            if start is not None and keys[k] in ("", keys[start], *labels):
+            if start is not None and (
+                keys[k] in ("", keys[start], *labels) or self._are_hours(block, start, k)
+            ):
                 groups[start] += [k] if k - start < _MOST_PARTS else []
             elif keys[k]:
                 groups[start := k] = []
         return groups
+
+    def _are_hours(self, block: Block, line: int, below: int) -> bool:
+        """Whether the next line has a figure under most codes of this one, and nothing else."""
+        if below != line + 1:
+            return False
+        pairs = [(self.lines[line][p], self.lines[below][p]) for p in block.days]
+        if all(key_of(code) == OPEN and hours in ("", UNCALCULATED) for code, hours in pairs):
+            return True
+        under = [code for code, hours in pairs if key_of(hours) not in ("", "0")]
+        worked_out = all(hours == UNCALCULATED for _, hours in pairs)
+        codes = [code for code, _ in pairs if key_of(code) not in OFF and not is_figure(code)]
+        figures = all(is_figure(h) or h in ("", UNCALCULATED) for _, h in pairs)
+        fitting = worked_out or {*under} <= {*codes}
+        return figures and fitting and 2 * len(under) > len(codes) > 1
 
     def _deep_fold(self, blocks: Sequence[Block]) -> Fold | None:
         """Each person has several lines."""

@@ -42,6 +42,11 @@ def parting_in(cells: Iterable[Cell]) -> re.Pattern[str]:
         )
         if 2 * mixing > len(lists) or len(set(chain(*lists))) < len(lists) - 1:
             marks.append(mark)
+    # Spaces part names only if each word turns up both first and last, as no surname does.
+    words = [key_of(text).split() for text in texts if " " in key_of(text)]
+    both = {each[0] for each in words} & {each[-1] for each in words}
+    if sum({*each} <= both for each in words) > max(0.8 * len(words), 3):
+        marks.append(" ")
     return _parting(marks)
 
 

@@ -38,7 +38,7 @@ def drop_summaries(lines: Lines, block: Block, name: int) -> None:
     usual = {key_of(line[p]) for line in coded for p in middle}
     if len(coded) < 2 or any(is_figure(key) for key in usual - {"0"}):
         if block.days[days[-1]].kind == "number":
-            _drop_restart(block)
+            _drop_restart(block, [lines[k] for k in block.body if text_of(lines[k][name])])
         return
     for end in (reversed(days), days):
         for position in end:
@@ -53,11 +53,15 @@ def _is_code(cell: Cell) -> bool:
     return bool(text_of(cell)) and cell != UNCALCULATED and not is_figure(cell)
 
 
-def _drop_restart(block: Block) -> None:
-    """Among codes that are numbers, only a gap before a new count gives totals away."""
+def _drop_restart(block: Block, people: Lines) -> None:
+    """Among codes that are numbers, totals start a new count after a gap, or hold other numbers."""
     numbers = [(p, day.parts.day or 0) for p, day in block.days.items()]
     for (p, a), (q, b) in pairwise(numbers[len(numbers) // 2 :]):
-        if b < a and q - p > numbers[1][0] - numbers[0][0]:
+        if b >= a:
+            continue
+        codes = {key_of(line[k]) for line in people for k in block.days if k <= p}
+        later = [key for line in people for k in block.days if k > p and (key := key_of(line[k]))]
+        if q - p > numbers[1][0] - numbers[0][0] or 2 * sum(k in codes for k in later) < len(later):
             block.days = {k: day for k, day in block.days.items() if k <= p}
 
 

@@ -139,8 +139,8 @@ def _relisted(old: Rota, layout: Columns, calendar: Calendar, lines: Sequence[st
     for line, day in sorted(pairs, key=lambda pair: pair[1]) if days == sorted(days) else pairs:
         new.append(list(named[line]))
         new[-1][date] = dates[day]
-        if value is not None:
-            new[-1][value : value + len(old.fold)] = old.fold.spread(OPEN)
+        for _, column in () if value is None else old.fold.spots((0, value)):
+            new[-1][column] = OPEN
     span = range(layout.rows[0], layout.rows[-1] + 1)
     edit = replace(
         relisted(table, layout, span, new),

@@ -81,7 +81,8 @@ def duties_edit(
 
     def enter(row: Row, place: tuple[int, int], entry: Cell) -> None:
         if value is not None:
-            row[value : value + len(rota.fold)] = rota.fold.spread(entry)
+            for (_, column), cell in rota.fold.written((0, value), entry)[0].items():
+                row[column] = cell
         accompany(row, duty_facts(rota, *place, entry), companions)
 
     for r in seen:
