@@ -44,9 +44,9 @@ def variable_of(tmp_path, roster, **options):
         (
             [
                 ["Date", "Name", "From", "To"],
-                *([d, "Elm", 8, 16 * (d.day < 7) or ""] for d in MARCH),
+                *([d, n, 8, 16 * (d.day < 7) or ""] for d in MARCH for n in WEEK),
             ],
-            "C8: this shift has one time",
+            "C26: this shift has one time",
         ),
     ],
 )

@@ -121,7 +121,9 @@ class Annealer:
         """Geometric cooling on some days, which runs faster once half of the time has gone."""
         self._days = range(max(days.start, 0), min(days.stop, len(self.grid.days)))
         self._movable = self.free & np.isin(np.arange(len(self.free)) - self.lead, days)[:, None]
-        wanted = _PROPOSALS_A_CELL * self._movable.sum() / min(_PROPOSALS, 48 * len(self.grid.lines))
+        wanted = (
+            _PROPOSALS_A_CELL * self._movable.sum() / min(_PROPOSALS, 48 * len(self.grid.lines))
+        )
         wanted *= 1 + 2 * self.penalties.tangled
         steps = int(min(wanted, _MOST_STEPS, _MOST_WORK / self.free.size))
         # What cannot be cooled slowly is not melted.
