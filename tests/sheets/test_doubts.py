@@ -224,3 +224,8 @@ def test_hours_that_are_formulas_stay_formulas(tmp_path):
         ["", "to", "22"],
         ["", "hours", "8"],
     ]
+
+
+def test_a_full_stop_makes_no_other_name(tmp_path):
+    rows = [["Date", "Night"], *zip(MARCH, ["Alder", "Birch", "Alder.", "Alder"], strict=False)]
+    assert read_one(save(tmp_path / "a.csv", rows)).variables[0].labels == ("Alder", "Birch")

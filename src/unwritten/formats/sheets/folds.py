@@ -72,7 +72,9 @@ class Fold:
             _shown(cells[k]) if k in said else "off"
             for k in self._own[: self._own.index(said[-1]) + 1]
         ]
-        return "+".join(shown).replace("+", "-", "to" in self.parts)
+        if "to" in self.parts:
+            shown[:2] = ["-".join(shown[:2])]
+        return "+".join(shown)
 
     def spread(self, entry: Cell) -> list[Cell]:
         """The inverse of `joined`, with what follows from the entry."""

@@ -31,10 +31,10 @@ class Spellings:
         texts: dict[str, Counter[str]] = {}
         for cell, times in Counter(cells).items():
             text = self._aliases.get(key_of(cell), text_of(cell))
-            texts.setdefault(key_of(text), Counter())[text] += times
+            texts.setdefault(_name_key(text), Counter())[text] += times
         usual = {key: spelled.most_common(1)[0][0] for key, spelled in texts.items()}
         known = tuple(known)
-        self._spelled = usual | {key_of(name): name for name in reversed(known)}
+        self._spelled = usual | {_name_key(name): name for name in reversed(known)}
         self._exact = set(known) if known or not codes else _told_by_case(texts.values())
         self.uses = Counter[str]()
         for spelled in texts.values():
@@ -45,7 +45,13 @@ class Spellings:
 
     def __getitem__(self, cell: Cell) -> str:
         text = self._aliases.get(key_of(cell), text_of(cell))
-        return text if text in self._exact else self._spelled.get(key_of(text), text)
+        return text if text in self._exact else self._spelled.get(_name_key(text), text)
+
+
+def _name_key(name: str) -> str:
+    """A full stop after a word makes no other word. After a short code, it may."""
+    key = key_of(name)
+    return key.removesuffix(".") if len(key) > 4 else key
 
 
 def _told_by_case(codes: Iterable[Counter[str]]) -> set[str]:

@@ -162,7 +162,8 @@ def run_in(cells: Iterable[tuple[int, Cell]]) -> dict[int, Heading]:
     found = headings_in(filled)
     run = _following(found)
     # Totals after the last day may be headed by codes that are weekdays in some language.
-    varied = len({day.weekday for day in found.values()}) > 5
+    words = [day.weekday for day in found.values()]
+    varied = len(set(words)) > 5 and words[:3] == words[7:10]
     for end in range(len(found) - 1, max(len(found) - 8, 6), -1) if varied else ():
         run = run or _following(dict([*found.items()][:end]))
     # In `Mon 1, Tue 1, ..., Mon 2` and `Mon, ..., Mon.1` the numbers count weeks.
@@ -178,7 +179,10 @@ def _following(found: dict[int, Heading]) -> dict[int, Heading]:
         return found
     kind = next(iter(found.values())).kind
     if kind in ("weekday", "day"):
-        days = weekdays_of([h.weekday for h in found.values()]) or []
+        words = [h.weekday for h in found.values()]
+        # Trying every language is slow, and most lines of codes are plainly no week.
+        weekly = len(set(words)) >= min(len(words) - 1, 4) and len(set(pairwise(words))) <= 21
+        days = (weekly and weekdays_of(words)) or []
         steady = _mostly([(b - a) % 7 == 1 for a, b in pairwise(days)])
         if not steady or len(set(days)) < min(len(found), 5):
             return {}

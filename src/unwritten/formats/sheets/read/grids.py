@@ -261,12 +261,13 @@ class _Grid(Dating):
         }
 
         def at(spot: Spot) -> Cell:
-            inside = spot[0] < len(rows) and spot[1] < self.table.width
+            inside = spot[0] < len(rows) and spot[1] < len(rows[0])
             return corners.get(spot, rows[spot[0]][spot[1]]) if inside else ""
 
-        def entry(spot: Spot) -> Cell:
-            return fold.joined([*map(at, fold.spots(spot))]) if len(fold) > 1 else at(spot)
+        def joined(spot: Spot) -> Cell:
+            return fold.joined([*map(at, fold.spots(spot))])
 
+        entry = joined if len(fold) > 1 else at
         return [[entry(spot) if spot else "" for spot in line] for line in spots]
 
 

@@ -134,7 +134,8 @@ class Reader:
 
     def _are_hours(self, block: Block, line: int, below: int) -> bool:
         """Whether the next line has a figure under most codes of this one, and nothing else."""
-        if below != line + 1:
+        cells = (self.lines[below][p] for p in block.days)
+        if below != line + 1 or not all(c in ("", UNCALCULATED) or is_figure(c) for c in cells):
             return False
         pairs = [(self.lines[line][p], self.lines[below][p]) for p in block.days]
         if all(key_of(code) == OPEN and hours in ("", UNCALCULATED) for code, hours in pairs):
@@ -142,9 +143,8 @@ class Reader:
         under = [code for code, hours in pairs if key_of(hours) not in ("", "0")]
         worked_out = all(hours == UNCALCULATED for _, hours in pairs)
         codes = [code for code, _ in pairs if key_of(code) not in OFF and not is_figure(code)]
-        figures = all(is_figure(h) or h in ("", UNCALCULATED) for _, h in pairs)
         fitting = worked_out or {*under} <= {*codes}
-        return figures and fitting and 2 * len(under) > len(codes) > 1
+        return fitting and 2 * len(under) > len(codes) > 1
 
     def _deep_fold(self, blocks: Sequence[Block]) -> Fold | None:
         """Each person has several lines."""
