@@ -7,7 +7,7 @@ import pytest
 from babel.dates import format_date
 
 import unwritten
-from tests.sheets.kit import MARCH, WEEK, read_one, roster_of, rows_in, save
+from tests.sheets.kit import MARCH, WEEK, grid, read_one, roster_of, rows_in, save
 from tests.sheets.office import needs_office, resaved
 from unwritten import InputError
 from unwritten.formats.tables import column_letters, read_tables
@@ -166,3 +166,12 @@ def test_a_running_total_reads_the_month_before(tmp_path):
             name: sum(bool(code) for roster in months for code in roster.get(name, ()))
             for name in months[-1]
         }
+
+
+def test_blocks_that_do_not_fit_become_a_grid_beside_the_other_sheets(tmp_path):
+    blocks = [*(row[:5] for row in grid()), [], *([row[0], *row[5:]] for row in grid())]
+    path = save(tmp_path / "a.xlsx", None, March=blocks, Notes=[["keep"]])
+    unwritten.template(path, period="2027-04").save(tmp_path / "out.xlsx")
+    march, april, notes = read_tables(tmp_path / "out.xlsx")
+    assert (march.rows, april.sheet, notes.rows) == (read_tables(path)[0].rows, "April", [["keep"]])
+    assert list(read_one(tmp_path / "out.xlsx", sheet="April").dates) == month(4)

@@ -260,7 +260,9 @@ class _Terms:
     def _notes(
         self, rota: Rota, spellings: Spellings, earlier: Sequence[str], typed: Sequence[str]
     ) -> list[str]:
-        source, notes = rota.table.source, []
+        source, notes = rota.table.source, list[str]()
+        if not earlier:
+            notes += [note for sheets in self.sides for s in sheets for note in s.table.notes]
         if self.guess != Guess() and not earlier:
             notes.append(self.guess.note)
         if typed:

@@ -71,13 +71,13 @@ def edited(edit: Edit) -> Table:
     return _read_again(table, _workbook([own], None), sheet)
 
 
-def copied(table: Table, name: str) -> Table:
-    """A copy of a workbook's sheet beside it, under a new name."""
+def copied(table: Table, name: str, bare: bool = False) -> Table:
+    """A copy of a workbook's sheet beside it under a new name or, if `bare`, an empty sheet."""
     from unwritten.formats.tables.xlsx.copying import with_copy
 
     data, names = _as_xlsx(table)
     with _intact(table):
-        data, name = with_copy(data, names.get(table.sheet, table.sheet or ""), name)
+        data, name = with_copy(data, names.get(table.sheet, table.sheet or ""), name, bare)
     return _read_again(table, data, name)
 
 

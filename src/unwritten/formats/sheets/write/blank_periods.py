@@ -70,7 +70,9 @@ def blank_period(
         emptied = fitted.grown(stale)
         edit, tallies = fitted, moved(before, layout, fitted)
     else:
-        edit = Edit(plain_grid(old, calendar, lines))
+        own = old.table.sheet != model.table.sheet
+        name = str(old.table.sheet if own else calendar.start or "Next")
+        edit = plain_grid(model, calendar, lines, name)
         notes.append(f"The new days do not fit the layout of {source}: it is one grid now.")
     start = calendar.start and str(calendar.start)
     reading = structs.replace(options, start=start, cells=old.content, dates=calendar.order)
@@ -104,7 +106,7 @@ def blank_period(
     if isinstance(new.layout, Frame):
         fills = backgrounds(new, [*paints_of(model)])
         copy = new.table.sheet != model.table.sheet
-        formulas = carried(new, model, earlier) if copy else {}
+        formulas = carried(new, model, earlier) if copy and edit.table is old.table else {}
         if fills or formulas:
             new = replace(new, table=edited(Edit(new.table, fills=fills, formulas=formulas)))
     used = [text_of(cell) for line in old.cells for cell in set(line)]

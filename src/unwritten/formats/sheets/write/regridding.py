@@ -12,7 +12,7 @@ from unwritten.formats.sheets.calendar.respelling import Speller, retitled
 from unwritten.formats.sheets.layouts import Frame, Rota
 from unwritten.formats.sheets.read.lines import Line
 from unwritten.formats.sheets.words import words_in
-from unwritten.formats.tables import OPEN, Cell, Edit, Spot, Stretch, Table, key_of, text_of
+from unwritten.formats.tables import OPEN, Cell, Edit, Spot, Stretch, Table, copied, key_of, text_of
 from unwritten.formats.tables.profile import is_figure
 
 
@@ -246,8 +246,12 @@ def retitle(old: Rota, spots: Iterable[Spot], new: Calendar, language: int) -> d
     return {spot: cell for spot, cell in renamed.items() if cell != cells[spot]}
 
 
-def plain_grid(old: Rota, calendar: Calendar, names: Sequence[str]) -> Table:
+def plain_grid(old: Rota, calendar: Calendar, names: Sequence[str], sheet: str) -> Edit:
+    """Names and days and nothing else: in a workbook on a new sheet, and otherwise alone."""
     days: Sequence[Cell] = calendar.dates or calendar.names
     rows: list[list[Cell]] = [[old.heading, *days]]
     rows += [[name, *[OPEN] * len(calendar)] for name in names]
-    return Table(old.table.file, rows, dialect=old.table.dialect, typed=frozenset(names))
+    if old.table.workbook is None:
+        return Edit(Table(old.table.file, rows, dialect=old.table.dialect, typed=frozenset(names)))
+    cells = {(r, c): cell for r, row in enumerate(rows) for c, cell in enumerate(row)}
+    return Edit(copied(old.table, sheet, bare=True), cells)

@@ -15,24 +15,43 @@ from unwritten.formats.tables.xlsx.stretching import rewrite_formulas
 
 _SHARED = ("image", "pivotCacheDefinition", "hyperlink", "slicer", "timeline")
 _LONGEST_NAME = 31
+_WORKSHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
+_BARE = (
+    '<worksheet xmlns="{}"><sheetViews><sheetView workbookViewId="0"/></sheetViews>'
+    '<sheetFormatPr defaultColWidth="12" defaultRowHeight="15"/><sheetData/></worksheet>'
+)
 
 
-def with_copy(data: bytes, original: str, wanted: str) -> tuple[bytes, str]:
-    """The workbook with the copy, and the copy's name: the wanted one, if that is free."""
+def with_copy(data: bytes, original: str, wanted: str, bare: bool) -> tuple[bytes, str]:
+    """The workbook with the copy, and the copy's name: the wanted one, if that is free.
+
+    A `bare` copy takes nothing from the original but its place.
+    """
     book = Book(data)
     package, entries = book.package, book.entries
     wanted = re.sub(r"[\\*?:/\[\]]", " ", wanted)
     ends = (f" ({k})" if k > 1 else "" for k in count(1))
     names = (wanted[: _LONGEST_NAME - len(end)] + end for end in ends)
     name = next(name for name in names if name.casefold() not in map(str.casefold, entries))
-    link = package.link(book.part, "worksheet", package.copy(book.sheet(original).part, _SHARED))
+    model = book.sheet(original)
+    if bare:
+        space = model.root.tag[1:].partition("}")[0]
+        part = package.create(model.part, _BARE.format(space).encode(), _WORKSHEET)
+    else:
+        part = package.copy(model.part, _SHARED)
+    link = package.link(book.part, "worksheet", part)
     number = max(int(entry.get("sheetId")) for entry in entries.values()) + 1
     place = list(entries).index(original) + 1
     entry = add(book.root.find("{*}sheets"), "sheet", place, name=name, sheetId=number)
     entry.set(LINK_ID, link)
     if state := entries[original].get("state"):
         entry.set("state", state)
-    _copy_names(book, place, original, name)
+    for defined in book.names:
+        # A name that belongs to one sheet, such as its print area, says which by its place.
+        if (owner := int(defined.get("localSheetId", -1))) >= place:
+            defined.set("localSheetId", str(owner + 1))
+    if not bare:
+        _copy_names(book, place, original, name)
     sheet = book.sheet(name)
     rewrite_formulas(sheet, lambda formula: renamed(formula, original, name))
     _rename_tables(sheet)
@@ -44,11 +63,8 @@ def with_copy(data: bytes, original: str, wanted: str) -> tuple[bytes, str]:
 
 
 def _copy_names(book: Book, place: int, original: str, name: str) -> None:
-    """A name that belongs to one sheet, such as its print area, says which by its place."""
     for defined in book.names:
         owner = int(defined.get("localSheetId", -1))
-        if owner >= place:
-            defined.set("localSheetId", str(owner + 1))
         text = renamed(defined.text or "", original, name)
         # As in Excel, the copy gets its own version of a workbook's name for cells on the sheet.
         local = (e for e in book.names if e.get("localSheetId") == str(place - 1))
@@ -85,6 +101,8 @@ def _renumber_shapes(sheet: Sheet) -> None:
         for key, value in element.items():
             if found := re.fullmatch(r"(_x0000_s)(\d+)", value):
                 element.set(key, f"{found[1]}{int(found[2]) + step * SHAPES}")
+                for shape in element.iterancestors("{*}cNvPr"):
+                    shape.set("id", str(int(found[2]) + step * SHAPES))
             elif key == "shapeId":
                 element.set(key, str(int(value) + step * SHAPES))
             elif key == "data" and name_of(element) == "idmap":
