@@ -140,7 +140,7 @@ def test_learned_with_four_nurses_and_solved_for_five(tmp_path, ward):
 def test_day_then_night_is_allowed_but_not_night_then_day(tmp_path, ward):
     for pair, valid in (("DN", True), ("ND", False)):
         path = blank(tmp_path / "a.csv", Alder=["?", "?", *pair, *"?" * 24])
-        assert unwritten.load(ward).check(path).valid == valid
+        assert unwritten.load(ward).check(path).valid is (None if valid else False)
         assert bool(unwritten.load(ward).solve(path)) == valid
 
 
