@@ -166,7 +166,10 @@ def from_and_to_columns_for_each_day(case):
 
 
 def from_and_to_in_a_list(case):
-    case.recode(case.rng.choice(TIMES))
+    case.recode(times := case.rng.choice(TIMES))
+    # A list cannot show a first or last day on which nobody works.
+    first = next(iter(case.roster.values()))
+    first[0] = first[-1] = times[0]
     duties = [
         [day, name, *times_of(row[k])]
         for k, day in enumerate(case.days)
