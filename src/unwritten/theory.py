@@ -74,6 +74,8 @@ class Cover(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     """The mean over the variance, which is 1 for a count that is left to chance."""
     edited: bool = False
     """Whether the user set it, so that learning again keeps it. One that was dropped is empty."""
+    holiday: float | None = None
+    """The level on public holidays, where the past had some. Otherwise they are like Sundays."""
 
 
 class Line(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -95,7 +95,15 @@ def with_rule(theory: Theory, text: str) -> Theory:
 
 
 def with_columns(theory: Theory, options: ReadOptions) -> Theory:
-    return theory
+    """The theory with the columns of side tables among the names that its rules may use."""
+    if theory.kind != "schedule" or time_axis(theory.signature) is None:
+        raise InputError("In edit, --data goes with the model of a roster.")
+    from unwritten.formats.sheets.rosters import columns_for
+
+    known = theory.signature
+    columns = columns_for(known, [line.name for line in theory.levels.lines], options)
+    new = (symbol for symbol in columns if not known.get(symbol.name))
+    return replace(theory, signature=known.with_symbols((*known.symbols, *new)))
 
 
 def _refuse_misspelt(formula: Node, signature: Signature) -> None:

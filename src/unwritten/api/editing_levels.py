@@ -167,7 +167,9 @@ def with_head_count(theory: Theory, count: HeadCount, amount: float | None) -> T
         }
         weight = max(cover.weight, _FIRM) if own and amount is not None else cover.weight
         covers.append(
-            cover if means == cover.means else Cover(cover.codes, means, seen, weight, True)
+            cover
+            if means == cover.means
+            else Cover(cover.codes, means, seen, weight, True, cover.holiday)
         )
     rules, usual = restated(theory.rules), restated(theory.usual)
     after, dropped = replace(before, covers=tuple(covers)), (*theory.dropped, *gone)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from unwritten.api import checking
 from unwritten.api.checking import Check
 from unwritten.api.deadlines import deadline_after
+from unwritten.api.freezing import frozen
 from unwritten.api.options import Reading, Sources, paths_in, require_whole, to_read_options
 from unwritten.api.planning import (
     Names,
@@ -129,6 +131,8 @@ class Model(Result):
         period: str | None = None,
         people: Names = None,
         teams: Names = None,
+        from_: str | date | None = None,
+        lock: str | Sequence[str] = (),
         solver: str | None = None,
         executor: Executor | None = None,
         **reading: Unpack[Reading],
@@ -157,6 +161,7 @@ class Model(Result):
         else:
             instance, before = following_on(self.theory, source, after, alone, reading)
             instance = instance if fresh else posed(self.theory, instance)
+        instance = frozen(instance, from_, lock)
         from unwritten.api.solutions import Solutions
         from unwritten.solving.outcome import SolveOptions
         from unwritten.solving.solve import solve
@@ -177,16 +182,22 @@ class Model(Result):
         time_limit: float = 60,
         after: Sources = None,
         alone: bool = False,
+        from_: str | date | None = None,
+        lock: str | Sequence[str] = (),
         solver: str | None = None,
         executor: Executor | None = None,
         **reading: Unpack[Reading],
     ) -> Solutions:
-        """Make each example of one instance valid by changing as few cells as possible."""
+        """Make each example of one instance valid by changing as few cells as possible.
+
+        No filled cell changes before the day `from_`, or in the lines named in `lock`.
+        """
         deadline = deadline_after(time_limit)
         require_whole("seed", seed, 0)
         instance, before = following_on(self.theory, source, after, alone, reading)
         if not any(instance.examples()):
             raise InputError(f"{instance.source} holds no example to repair.")
+        instance = frozen(instance, from_, lock)
         from unwritten.api.solutions import Solutions
         from unwritten.solving.outcome import SolveOptions
         from unwritten.solving.solve import repair

@@ -38,6 +38,7 @@ class Reading(TypedDict, total=False):
     cells: Literal["codes", "names"] | None
     dates: Literal["dmy", "mdy", "ymd"] | None
     start: str | date | None
+    holidays: FilePath | None
     same: str | Sequence[str] | Mapping[str, str]
     colours: str | Sequence[str] | Mapping[str, str]
     namesakes: str | Sequence[str]
@@ -52,6 +53,8 @@ def to_read_options(keywords: Mapping[str, Any]) -> ReadOptions:
     for name, value in given.items():
         if isinstance(value, Mapping) and name != "data":
             given[name] = tuple(f"{left}={right}" for left, right in value.items())
+        elif name == "holidays":
+            given[name] = os.fspath(value)
         elif isinstance(value, date):
             given[name] = f"{value:%Y-%m-%d}"
         elif isinstance(getattr(default, name), tuple):

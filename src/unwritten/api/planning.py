@@ -83,7 +83,10 @@ def laid_out(
     if source is not None and not readers.is_table(source):
         raise InputError("--next, --period, --people and --teams go with one spreadsheet.")
     wish = Wish(
-        next, period and str(period), names_in(people, "--people"), names_in(teams, "--teams")
+        next,
+        period and str(period),
+        names_in(people, "--people", options.encoding),
+        names_in(teams, "--teams", options.encoding),
     )
     reading = readers.with_remembered(options, theory.reading) if theory else options
     return template_for(source, wish, reading, theory)

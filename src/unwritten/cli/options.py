@@ -103,6 +103,7 @@ reading = section(
         "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if 1,234 is in doubt."
     ),
     click.option("--encoding", metavar="NAME", help="The encoding of text files, such as cp1251."),
+    click.option("--holidays", metavar="REGION|FILE", help="Public holidays: DE-BY, or dates."),
     many("--off", "CODE", "A code that means the same as an empty cell."),
     many("--inputs", "CODE", "A code that is entered beforehand and never generated (leave)."),
     many("--shifts", "CODE", "A code that is a shift, though it looks like a day off or leave."),

@@ -75,6 +75,8 @@ _searching = options.together(
         help="For the whole command (60). What was found by then is written.",
     ),
     _after,
+    click.option("--from", "from_", metavar="DATE", help="Change no cell before this day."),
+    options.many("--lock", "NAME", "Change no cell of this person or column."),
     click.option("--solver", metavar="NAME", help="Another solver, such as z3."),
     options.reading,
     options.html,

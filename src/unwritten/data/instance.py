@@ -5,10 +5,10 @@ from __future__ import annotations
 import datetime as dt
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -104,6 +104,15 @@ class Groups:
         return iter(np.split(self.cells, self.starts[1:-1]) if len(self.starts) > 1 else ())
 
 
+class Request(NamedTuple):
+    """What somebody typed into a cell that is left to decide."""
+
+    codes: tuple[int, ...]
+    wish: bool
+    """Whether it may be refused."""
+    text: str
+
+
 class Origin(Protocol):
     """The file that an instance came from: it knows where cells stand and how to fill them in."""
 
@@ -141,11 +150,19 @@ class Instance:
     """Whether the file has a row for each match. A stray is then a match that is repeated."""
     stand_ins: Mapping[int, str] = field(default_factory=dict)
     """What is written in given cells that count as off: leave that the model never saw."""
+    requests: Mapping[int, Request] = field(default_factory=dict)
     kind: Kind = "tensors"
     axes: tuple[Axis, ...] = ()
     """Those that the reader declared."""
     dates: tuple[dt.date, ...] = ()
     """Of the positions on the axis of time, where they are known."""
+
+    def fixing(self, cells: Array) -> Instance:
+        """The instance with these cells of its one example given."""
+        given = self.given or Examples(self.solutions.values, np.ones((self.size, 1), bool))
+        free = np.zeros((self.size, 1), bool) if given.open is None else given.open.copy()
+        free[cells] = False
+        return replace(self, given=Examples(given.values, free))
 
     @cached_property
     def offsets(self) -> dict[str, int]:

@@ -50,6 +50,8 @@ def _require(symbol: Symbol, instance: Instance) -> None:
             hint += (
                 " Give the date of the first day with --start."
                 if symbol.role == "calendar"
+                else " Give the holidays with --holidays, or their table with --data."
+                if symbol.role == "holiday"
                 else " If it comes from a side table, give that with --data."
             )
         raise InputError(f"{instance.source} lacks {what}, which the model needs.{hint}")

@@ -35,6 +35,11 @@ def weekdays_of(instance: Instance, days: int) -> Array:
     return np.full(days, 7)
 
 
+def holidays_of(instance: Instance, days: int) -> Array:
+    marks = (p.values != 0 for p in instance.parameters.values() if p.role == "holiday")
+    return next(marks, np.zeros(days, bool))
+
+
 def day_numbers(instance: Instance, days: int) -> Array:
     """Days by a count that runs on from period to period, in which Mondays are multiples of 7.
 
@@ -51,6 +56,7 @@ def away(instance: Instance, absent: Array) -> Array:
     """The cells that hold an absence, and the few days between two stretches of one.
 
     Many teams enter leave on working days only, and the weekend between is no less a holiday.
+    Before their start and after their end, people are away too.
     """
     variable = instance.variables[0]
     if (time := time_axis(instance.signature)) is None or variable.noun:
@@ -61,7 +67,8 @@ def away(instance: Instance, absent: Array) -> Array:
         between = twice[: -gap - 2] & twice[gap + 2 :]
         for day in range(2, gap + 2):
             found[day : day + len(between)] |= between
-    return np.moveaxis(found, 0, time).ravel()
+    staff = (p.values.ravel() for p in instance.parameters.values() if p.role == "employed")
+    return np.asarray(np.moveaxis(found, 0, time).ravel() | (next(staff, 1) == 0))
 
 
 def _supplied(symbol: Symbol, instance: Instance) -> Parameter | None:

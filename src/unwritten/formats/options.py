@@ -49,6 +49,8 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
     """The order of day, month and year in dates such as 01/02/03."""
     start: str | None = None
     """The date of the first day, for a sheet that does not tell."""
+    holidays: str | None = None
+    """A region such as `DE-BY`, or a file of dates."""
     same: tuple[str, ...] = ()
     """`NAME=OTHER`: the first is another spelling of the second."""
     colours: tuple[str, ...] = ()
@@ -70,6 +72,11 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True):
             raise InputError(
                 f"--encoding takes a name such as utf-8 or cp1251, not {self.encoding}."
             ) from None
+
+    @property
+    def region(self) -> str | None:
+        """`holidays`, unless it names a file."""
+        return self.holidays if re.fullmatch(r"\w{2,3}(-\w+)?", self.holidays or "") else None
 
     def role_columns(self) -> dict[str, str]:
         """For each role in `roles`, the column."""

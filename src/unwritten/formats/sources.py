@@ -86,6 +86,8 @@ def remembered(options: ReadOptions, guessed: Mapping[str, Any] | None = None) -
     """The options and the reader's guesses that a model keeps, so that new files are read alike."""
     forgetful = msgspec.structs.replace(with_remembered(options, guessed or {}), data=())
     kept: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(forgetful))
+    if not options.region:
+        kept.pop("holidays", None)
     return {k: v for k, v in {**(guessed or {}), **kept}.items() if k not in _NOT_REMEMBERED}
 
 

@@ -10,15 +10,25 @@ from msgspec import Struct
 from unwritten.language.axes import Axis, guessed_axis
 
 Role: TypeAlias = Literal[
-    "amount", "trait", "hours", "starts", "ends", "holiday", "calendar", "name", "date", "available"
+    "amount",
+    "trait",
+    "hours",
+    "starts",
+    "ends",
+    "holiday",
+    "employed",
+    "calendar",
+    "name",
+    "date",
+    "available",
 ]
 """What a parameter stands for. One with labels is a class, whatever its role.
 
-An `amount` may bound or weigh cells. A `trait`, such as an age, only describes, Each shift has its
-`hours`, and the times at which it `starts` and `ends`. `holiday` marks days.
- The reader works out the `calendar` (weekdays and weeks). The last three are
-supplied when a sentence needs them: each line's `name`, each day's `date` as a number, and whether
-somebody is `available`, which is not to be on leave.
+An `amount` may bound or weigh cells. A `trait`, such as an age, only describes. Each shift has its
+`hours`, and the times at which it `starts` and `ends`. `holiday` marks days, and `employed` all
+from somebody's start to their end. The reader works out the `calendar` (weekdays and weeks). The
+last three are supplied when a sentence needs them: each line's `name`, each day's `date` as a
+number, and whether somebody is `available`, which is not to be on leave.
 """
 
 

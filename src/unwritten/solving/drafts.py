@@ -78,6 +78,8 @@ def choices(instance: Instance, inputs: bool = False) -> list[Options]:
         ends = list(zip(low[cells], high[cells], strict=True))
         domains = {(a, b): _without(range(int(a), int(b) + 1), codes) for a, b in set(ends)}
         found += map(domains.__getitem__, ends)
+    for cell, request in instance.requests.items():
+        found[cell] = found[cell] if request.wish else request.codes
     return found
 
 

@@ -15,7 +15,7 @@ from unwritten.evaluation.usual.expected import Expected
 from unwritten.evaluation.usual.sentences import alike
 from unwritten.language.build import minus
 from unwritten.language.nodes import Abs, Fold
-from unwritten.language.rosters.terms import RosterTerms
+from unwritten.language.rosters.terms import RosterTerms, all_of
 from unwritten.solving.annealing.planner import Planner
 from unwritten.solving.clock import OutOfTimeError, share_of
 from unwritten.solving.completion import Completion
@@ -81,7 +81,8 @@ class RosterSession(Session):
         )
 
     def _is_valid(self, column: Array) -> bool:
-        return bool(self._valid(column[:, None])[0])
+        asked = (column[k] in r.codes or r.wish for k, r in self.instance.requests.items())
+        return all(asked) and bool(self._valid(column[:, None])[0])
 
     def _polished(self, planner: Planner, valid: Column, deadline: float) -> Array:
         start = np.array(valid, self.instance.dtype)
@@ -139,7 +140,7 @@ class RosterSession(Session):
                     "sum",
                     Abs(minus(roster.heads(cover.codes), int(level))),
                     (roster.days,),
-                    roster.on(days),
+                    all_of(roster.on(days), roster.ordinary),
                 ),
             )
             for cover in self.theory.levels.covers

@@ -31,6 +31,7 @@ from unwritten.solving.drafts import (
     keeping,
 )
 from unwritten.solving.outcome import Outcome, SolveOptions
+from unwritten.solving.requests import refused_wishes
 from unwritten.solving.sat.formulation import Answer, Column, Formulation
 from unwritten.solving.sat.search import Searcher
 from unwritten.solving.sat.terms import Options, Value
@@ -181,6 +182,8 @@ class Session:
         return Examples(values)
 
     def _outcome(self, outcome: Outcome, *notes: str) -> Outcome:
+        if self.instance.requests and len(outcome.answers):
+            notes += (*refused_wishes(self.theory, self.instance, outcome.answers.values[:, 0]),)
         return replace(outcome, notes=tuple(dict.fromkeys([*self.notes, *notes])))
 
     def _about_strays(self, draft: Draft) -> str:

@@ -11,6 +11,7 @@ from unwritten.data.arrays import Array
 from unwritten.evaluation.supplied import day_numbers
 from unwritten.evaluation.usual.grid import Grid
 from unwritten.language.rosters.terms import DAY_KINDS, WEEKDAYS
+from unwritten.language.signature import Role
 from unwritten.theory import Cover, Levels, Line, Theory
 
 NEVER = 2.0**-9
@@ -97,13 +98,14 @@ class Expected:
     @cached_property
     def hours(self) -> Array | None:
         """The length of each code, where a side table gives it."""
-        return hours_of(self.grid)
+        return by_code(self.grid, "hours")
 
     def cover(self, cover: Cover) -> Array:
         """The level on each day. It is NaN on a kind of day that the past did not have."""
         overall = float(np.mean([*cover.means.values()])) if cover.means else np.nan
         usual = [cover.means.get(day, cover.means.get("any", np.nan)) for day in WEEKDAYS]
-        return np.asarray(np.array([*usual, overall])[self.grid.kinds])
+        holiday = usual[-1] if cover.holiday is None or not cover.means else cover.holiday
+        return np.where(self.grid.holidays, holiday, np.array([*usual, overall])[self.grid.kinds])
 
     @cached_property
     def turns(self) -> Array:
@@ -140,9 +142,10 @@ def history_of(theory: Theory) -> int:
     return days if isinstance(days, int) else 28
 
 
-def hours_of(grid: Grid) -> Array | None:
+def by_code(grid: Grid, role: Role) -> Array | None:
+    """What a table of shifts says of each duty, and 0 for the other codes and for `void`."""
     for parameter in grid.instance.parameters.values():
-        if parameter.role == "hours":
+        if parameter.role == role:
             lengths = dict(zip(grid.variable.labels or (), parameter.values.tolist(), strict=True))
             return np.where(grid.works, [*(lengths.get(code, 0.0) for code in grid.labels), 0], 0.0)
     return None

@@ -12,7 +12,7 @@ from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Variable
 from unwritten.evaluation.boundary import follows
-from unwritten.evaluation.supplied import away, weekdays_of
+from unwritten.evaluation.supplied import away, holidays_of, weekdays_of
 from unwritten.language.rosters.terms import time_axis
 
 
@@ -96,6 +96,10 @@ class Grid:
     def kinds(self) -> Array:
         """Each day's place in `DAY_KINDS`."""
         return weekdays_of(self.instance, len(self.days))
+
+    @cached_property
+    def holidays(self) -> Array:
+        return holidays_of(self.instance, len(self.days))
 
     @property
     def weekend(self) -> Array:

@@ -151,6 +151,7 @@ class Page:
             wider = high and ends and (min(ends), max(ends)) != (low, high)
             seen = f" ({range_in_words(min(ends), max(ends))})" if wider else ""
             parts.append(f"{amount} {days_in_words(days) or f'a {self.terms.unit}'}{seen}")
+        parts += [] if cover.holiday is None else [f"{cover.holiday:g} on holidays"]
         what = codes_in_words(cover.codes, self.symbol)
         return f"{what[0].upper()}{what[1:]}: {'; '.join(parts)}."
 

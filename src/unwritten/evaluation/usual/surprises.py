@@ -164,7 +164,8 @@ class _Inspection:
         odd = nobody | (outside & (bits >= _STRIKING)) | (bits >= 2 * _STRIKING)
         term = self.terms.heads(cover.codes)
         cells = [c for formula, b in self.said if term in descendants(formula) for c in b.cells]
-        odd &= ~np.isnan(level) & ~self.closed & ~np.isin(grid.cells, cells).any(axis=1)
+        odd &= ~np.isnan(level) & ~self.closed & ~grid.holidays
+        odd &= ~np.isin(grid.cells, cells).any(axis=1)
         what, people = codes_in_words(cover.codes, grid.variable.symbol), plural(self.terms.noun)
         for days in (np.flatnonzero(odd & nobody), np.flatnonzero(odd & ~nobody)):
             if not len(days):

@@ -94,19 +94,6 @@ def start_of(instance: Instance) -> dt.date | None:
     return origin.rota.calendar.start if isinstance(origin, RotaOrigin) else None
 
 
-def just_before(instance: Instance, others: Sequence[Instance]) -> Instance | None:
-    """The one among the others that ends on the day before this starts, if there is just one."""
-    start = start_of(instance)
-    found = [
-        other
-        for other in others
-        if start
-        and isinstance(other.origin, RotaOrigin)
-        and other.origin.rota.calendar.dates[-1:] == [start - _DAY]
-    ]
-    return found[0] if len(found) == 1 else None
-
-
 def latest_before(instance: Instance, others: Sequence[Instance]) -> Instance:
     """The latest that starts earlier or, without dates, the last that stands before it."""
     start = start_of(instance)

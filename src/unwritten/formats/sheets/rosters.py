@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +13,8 @@ from msgspec import structs
 
 from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
-from unwritten.data.instance import Instance, Parameter, Variable
+from unwritten.data.instance import Instance, Parameter, Request, Variable
+from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.calendar.days import Calendar
 from unwritten.formats.sheets.layouts import Frame, Rota, require_cells, require_sound
@@ -24,14 +26,31 @@ from unwritten.formats.sheets.names import (
     misspelt,
     natural,
 )
-from unwritten.formats.sheets.read.codes import Guess, guess_codes, is_absence_word, is_night
-from unwritten.formats.sheets.read.side_tables import Keyed, SideTable, parameters_from, people_in
+from unwritten.formats.sheets.read.codes import (
+    Guess,
+    clock_times,
+    guess_codes,
+    is_absence_word,
+    is_night,
+)
+from unwritten.formats.sheets.read.employment import employed
+from unwritten.formats.sheets.read.holidays import holidays_among
+from unwritten.formats.sheets.read.requests import request_in
+from unwritten.formats.sheets.read.side_tables import (
+    Keyed,
+    SideTable,
+    left_out,
+    parameters_from,
+    people_in,
+    read_side_tables,
+)
 from unwritten.formats.sheets.words import OFF, PROFESSIONS, ROLES, words_in
 from unwritten.formats.sheets.write.origins import RotaOrigin
-from unwritten.formats.tables import OPEN, Broken, Cell, key_of, text_of
+from unwritten.formats.tables import OPEN, Broken, Cell, Table, key_of, text_of
 from unwritten.language.axes import Axis
 from unwritten.language.english.states import off_label
 from unwritten.language.english.words import listed as listed_words
+from unwritten.language.rosters.terms import RosterTerms
 from unwritten.language.signature import Signature, Symbol
 
 _OPEN, _STRAY, _PINNED = -1, -2, -3
@@ -57,6 +76,22 @@ def roster_instances(
         instances.append(terms.instance(rota, list(earlier)))
         earlier |= dict.fromkeys(rota.lines)
     return instances
+
+
+def columns_for(signature: Signature, known: Sequence[str], options: ReadOptions) -> list[Symbol]:
+    """The parameters that side tables of people and shifts would give the rosters of a model."""
+    terms, files = RosterTerms(signature), read_side_tables(options)
+    files = [f for f in files if not any(side.lists_dates(side.first_column) for side in f)]
+    people, choices = people_in(files, known), list[Keyed]()
+    if terms.symbol.noun:
+        choices.append(Keyed(terms.symbol.name, people, ROLES["person"]))
+    else:
+        idle, codes = frozenset(terms.idle), terms.symbol.labels or ()
+        choices.append(Keyed(terms.noun, people, ROLES["person"]))
+        choices.append(Keyed(terms.symbol.name, codes, ROLES["shift"], idle, shifts=True))
+    taken = [terms.symbol.name, terms.noun, terms.unit]
+    found = parameters_from(files, choices, Table("the model", []), taken, None, options.limits)
+    return [parameter.symbol for parameter in found.values()]
 
 
 def _spellings(rotas: Sequence[Rota], options: ReadOptions) -> Spellings:
@@ -108,6 +143,19 @@ def _on_all_days(parameter: Parameter, day: str, listed: Array) -> Parameter:
     return replace(parameter, values=values)
 
 
+def _clock_times(shift: Variable) -> dict[str, Parameter]:
+    """When each shift starts and ends, if all their codes tell."""
+    labels, idle = shift.labels or (), (shift.off, *shift.inputs)
+    times = [(0.0, 0.0) if code in idle else clock_times(code) for code in labels]
+    if None in times or len(labels) <= len(idle) + 1:
+        return {}
+    starts, ends = np.array(times).T
+    return {
+        "starts": Parameter("starts", starts, (shift.name,), role="starts"),
+        "ends": Parameter("ends", ends, (shift.name,), role="ends"),
+    }
+
+
 @dataclass(frozen=True)
 class _Terms:
     symbol: Symbol
@@ -137,6 +185,8 @@ class _Terms:
         labels = self._people(spellings, rota.people) if by_role else symbol.labels or ()
         places = {label: k for k, label in enumerate(labels)}
         meaning = {cell: self._meaning(spellings[cell], places) for cell in uses}
+        asked = self._requests(meaning, spellings, places) if not by_role else {}
+        meaning |= dict.fromkeys(asked, _OPEN)
         typed = self._typed_absences(rota, spellings, meaning)
         meaning |= {cell: _PINNED for cell in uses if spellings[cell] in typed}
         calendar = _calendar(rota, self.options) if self.off else rota.calendar
@@ -180,12 +230,25 @@ class _Terms:
             Keyed(day, rota.calendar.names, ROLES["date"], calendar=rota.calendar),
         ]
         own = calendar.parameters(day) | (self._titles(lines, line) if by_role else {})
+        own |= self._holidays(calendar, day, table.source)
+        staff = (
+            None
+            if by_role
+            else employed(self.sides, choices[0], calendar.dates, self.options.dates)
+        )
+        if staff is not None:
+            own["employed"] = Parameter("employed", staff, axes, role="employed")
         taken = [symbol.name, *axes, "weekday", "week", *own]
         blanks = Counter({c: n for c, n in uses.items() if self.off and meaning[c] == off})
         blank = blanks.most_common(1)[0][0] if blanks else self.options.write_off or ""
         supplied = parameters_from(
             self.sides, choices, table, taken, self.signature, self.options.limits
         )
+        if not by_role and not any(p.role in ("starts", "ends") for p in supplied.values()):
+            own |= _clock_times(variable)
+        unused = [] if earlier or self.signature else left_out(self.sides, supplied)
+        notes = self._notes(rota, spellings, earlier, typed)
+        notes += [f"Of the side tables, no rule can use {listed_words(unused)}."] if unused else []
         guessed = {
             "off": self.guess.off,
             "inputs": self.guess.absences,
@@ -200,13 +263,45 @@ class _Terms:
             drafts=True,
             source=table.source,
             origin=RotaOrigin(rota, variable, origins, values[:, 0], unknown[:, 0], blank),
-            notes=(*rota.notes, *self._notes(rota, spellings, earlier, typed)),
+            notes=(*rota.notes, *notes),
             reading={name: value for name, value in guessed.items() if value},
             stand_ins=texts(_PINNED),
+            requests={
+                k: asked[written[at]]
+                for k, at in enumerate(origins.tolist())
+                if asked and at >= 0 and written[at] in asked
+            },
             kind="schedule",
             axes=(Axis(line, "places" if by_role else "people", False), Axis(day, "time", True)),
             dates=tuple(calendar.dates),
         )
+
+    def _requests(
+        self, meaning: Mapping[Cell, int], spellings: Spellings, places: dict[str, int]
+    ) -> dict[Cell, Request]:
+        choices = [k for label, k in places.items() if label not in self.symbol.inputs]
+        strays = [cell for cell, meant in meaning.items() if meant == _STRAY]
+        found = (
+            (
+                cell,
+                request_in(text_of(cell), lambda w: self._meaning(spellings[w], places), choices),
+            )
+            for cell in strays
+        )
+        return {cell: request for cell, request in found if request}
+
+    def _holidays(self, calendar: Calendar, day: str, source: str) -> dict[str, Parameter]:
+        if not self.options.holidays:
+            return {}
+        if not (dates := calendar.dates):
+            raise InputError(f"{source} has no dates for --holidays. Give its first with --start.")
+        days = holidays_among(dates, self.options)
+        known = self.signature and self.signature.having("holiday")
+        marks, name = (
+            np.array([d in days for d in dates], np.int64),
+            known.name if known else "holiday",
+        )
+        return {name: Parameter(name, marks, (day,), role="holiday")}
 
     def _typed_absences(
         self, rota: Rota, spellings: Spellings, meaning: Mapping[Cell, int]
@@ -218,7 +313,9 @@ class _Terms:
         undecided = sum(meaning[cell] == _OPEN for line in rota.cells for cell in line)
         is_template = 2 * undecided > len(rota.lines) * len(rota.calendar)
         shifts = set(map(key_of, self.options.shifts))
-        found = (c for c in unknown if is_template or is_absence_word(c))
+        duties = [code for code in self.symbol.labels or () if code not in self.symbol.inputs]
+        typos = {c for c in unknown if closest(c, duties) or re.search(r"(?i)\b(wish|not|or) ", c)}
+        found = (c for c in unknown if (is_template and c not in typos) or is_absence_word(c))
         return sorted((code for code in found if key_of(code) not in shifts), key=natural)
 
     def _titles(self, roles: Sequence[str], axis: str) -> dict[str, Parameter]:

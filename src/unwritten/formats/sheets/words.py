@@ -124,6 +124,9 @@ HOURS = _set(
 FROM = _set("from start starts begin in von beginn debut desde inicio dalle van od")
 UNTIL = _set("to till until end ends finish out bis ende fin hasta alle tot do")
 """These head the times at which a shift starts, and ends."""
+JOINED = _set("started starting joined joins hired first since eintritt seit depuis")
+LEFT = _set("ended left leaves leaving last austritt")
+HOLIDAYS = _set("holiday closed feiertag ferie festivo feriado feestdag swieto helgdag")
 DESCRIPTIONS = _set(
     "age year yrs seniority experience band grade level room id no nr number phone tel mobile ext "
     "salary pay rate postcode zip floor locker alter zimmer edad"
@@ -167,6 +170,15 @@ def says_only(cell: Cell, vocabulary: frozenset[str]) -> bool:
     words = words_in(cell)
     known = bool(words) and all(says(word, vocabulary) for word in words)
     return known and not any(map(str.isdigit, plain(cell)))
+
+
+def employment_end(title: Cell) -> int:
+    """-1 for the heading of the day on which people start, 1 for that of their last, or else 0."""
+    fillers = ROLES["date"] | {"of", "contract", "employment"}
+    for sign, words in ((-1, FROM | JOINED), (1, UNTIL | LEFT)):
+        if says(title, words) and says_only(title, words | fillers):
+            return sign
+    return 0
 
 
 @cache

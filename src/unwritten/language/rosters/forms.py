@@ -116,7 +116,7 @@ def always(terms: RosterTerms, one: str, codes: Codes, days: Days) -> Node:
 )
 def cover(terms: RosterTerms, relation: Relation, number: float, codes: Codes, days: Days) -> Node:
     claim = Compare(relation, terms.heads(codes), _limit(terms, number))
-    return for_all(claim, (terms.days,), terms.on(days))
+    return for_all(claim, (terms.days,), all_of(terms.on(days), terms.ordinary))
 
 
 @form(
@@ -265,6 +265,12 @@ def free_weekday(terms: RosterTerms, column: str) -> Node:
 def closed_on_holidays(terms: RosterTerms, who: Who) -> Node:
     holiday = Compare("==", terms.given("holiday", terms.day), ONE)
     return terms.everywhere(negation(terms.works()), 1, terms.called(who), holiday)
+
+
+@form("nobody works before their start date or after their end date", needs="employed")
+def only_while_employed(terms: RosterTerms) -> Node:
+    outside = Compare("==", terms.given("employed", *terms.cell().at), Const(0))
+    return terms.everywhere(negation(terms.works()), 1, outside)
 
 
 @form(

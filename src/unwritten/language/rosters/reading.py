@@ -16,7 +16,7 @@ from unwritten.errors import RuleError
 from unwritten.language.english import to_english
 from unwritten.language.english.words import plural
 from unwritten.language.nodes import Compare, Const, Node
-from unwritten.language.rosters.forms import FORMS
+from unwritten.language.rosters.forms import FORMS, cover
 from unwritten.language.rosters.saying import DAY_NAMES, Mentions, fillings, in_english, said
 from unwritten.language.rosters.terms import WEEKDAYS, RosterTerms, time_axis
 from unwritten.language.signature import Signature
@@ -32,6 +32,7 @@ _SYNONYMS = (
     (r"\b(everybody|everyone)\b", "each person"),
     (r"\b(people|persons|staff)\b", "person"),
     (r"\b(every|all|per)\b", "each"),
+    (r", holidays aside", ""),
     (r"\bperson never\b", "no person"),
     (r"\b(no more than|up to|a maximum of|max)\b", "at most"),
     (r"\b(no fewer than|no less than|a minimum of|min)\b", "at least"),
@@ -144,7 +145,8 @@ class _Reader:
                     and saying
                 ):
                     yield said(saying, slots, self.terms), formula
-            yield to_english(formula, self.signature), formula
+            sentence = in_english if form.build is cover else to_english
+            yield sentence(formula, self.signature), formula
         for formula in known:
             for changed in _with_other_numbers(formula, mentions.numbers):
                 yield in_english(changed, self.signature), changed

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from msgspec.structs import replace
+
 from unwritten.language.english import to_english
 from unwritten.language.english.words import AMOUNTS, listed, plural
 from unwritten.language.nodes import (
@@ -52,6 +54,8 @@ def in_english(node: Node, signature: Signature) -> str:
         for form, slots in fillings(terms, _mentions(node, terms)):
             if form.sayings[0] and canonical(form.build(terms, **slots)) == wanted:
                 return said(form.sayings[0], slots, terms)
+        if isinstance(node, Fold) and (rest := terms.without_ordinary(node.guard)) != node.guard:
+            return f"{to_english(replace(node, guard=rest), signature)[:-1]}, holidays aside."
     return to_english(node, signature)
 
 

@@ -12,6 +12,7 @@ from unwritten.language.nodes import (
     Fold,
     Index,
     Label,
+    Logic,
     Loop,
     Node,
     Not,
@@ -106,6 +107,18 @@ class RosterTerms:
         name = self.weekday or "weekday"
         return one_of(Param(name, (self.day,)), name, days)
 
+    @property
+    def ordinary(self) -> Node | None:
+        """The condition that a day is no holiday, where holidays are known."""
+        known = self.signature.having("holiday")
+        return Compare("==", self.given("holiday", self.day), Const(0)) if known else None
+
+    def without_ordinary(self, guard: Node | None) -> Node | None:
+        match guard:
+            case Logic("and", parts) if self.ordinary in parts:
+                return all_of(*(part for part in parts if part != self.ordinary))
+        return None if guard == self.ordinary else guard
+
     def called(self, name: str | None, other: bool = False) -> Node | None:
         own = self.given("name", Index(self.others.index) if other else self.line)
         return None if name is None else one_of(own, own.name, [name])
@@ -137,6 +150,7 @@ class RosterTerms:
                 "all", Compare("==", Fold("sum", flag, (_,), None), Const(level)), (day,), on
             ):
                 codes = admitted(flag, Var, self.symbol.labels or ())
+                on = self.without_ordinary(on)
                 days = list(DAY_KINDS) if on is None else admitted(on, Param, WEEKDAYS)
                 if codes and days and day.stop == self.days.stop:
                     return tuple(codes), days, level

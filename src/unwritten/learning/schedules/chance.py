@@ -23,7 +23,7 @@ class Regularity(NamedTuple):
     formula: Node
     chance: float
     """In how many places chance would break it."""
-    family: Literal["cover", "sequence", "run", "week", "person"]
+    family: Literal["cover", "sequence", "rest", "run", "week", "person"]
 
 
 def is_seldom(seen: float, chance: float) -> bool:

@@ -94,11 +94,13 @@ def _cover(past: Past, codes: tuple[int, ...]) -> Cover:
     weight = (mean + _ROUNDING) / (variance + _ROUNDING * min(1, mean + 1 / 4))
     names = tuple(past.labels[code] for code in codes)
     days = [day for day in DAY_KINDS if day in means]
+    on_holidays = past.heads[past.holidays][:, list(codes)].sum(axis=1)
     return Cover(
         names,
         {day: means[day] for day in days},
         {day: seen[day] for day in days},
         round(float(weight), 2),
+        holiday=float(np.median(on_holidays)) if len(on_holidays) else None,
     )
 
 

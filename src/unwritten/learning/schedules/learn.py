@@ -53,8 +53,9 @@ def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
 
 
 def _made_by_hand(past: Past, levels: Levels, found: Sequence[Record]) -> bool:
-    """Whether life shows in it: absences, or exceptions to a clear rule of succession; and over
-    real months also holidays, people who come and go, a rotation, or a code that was used once.
+    """Whether life shows in it: absences, holidays, or exceptions to a clear rule of succession;
+    and over real months also gaps in the cover, people who come and go, a rotation, or a code that
+    was used once.
 
     A search through thousands of measures then finds coincidences, and takes minutes over them.
     """
@@ -67,7 +68,7 @@ def _made_by_hand(past: Past, levels: Levels, found: Sequence[Record]) -> bool:
         1 in past.heads.sum(axis=0)[past.duties],
     ]
     months = past.dated and past.real.sum() > 6 * 7
-    return bool(absences or "sequence" in bent or (months and any(signs)))
+    return bool(absences or past.holidays.any() or "sequence" in bent or (months and any(signs)))
 
 
 def _is_beyond_the_grammar(record: Record, general: Theory) -> bool:
@@ -79,7 +80,10 @@ def _is_beyond_the_grammar(record: Record, general: Theory) -> bool:
         symbol.noun and record.regularity.family == "sequence" and len(symbols_in(formula)) > 1
     )
     return bool(
-        record.evidence.broken or record.regularity.family == "person" or weekends or of_roles
+        record.evidence.broken
+        or record.regularity.family in ("person", "rest")
+        or weekends
+        or of_roles
     )
 
 

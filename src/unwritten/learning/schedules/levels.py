@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from unwritten.data.arrays import Array
-from unwritten.evaluation.usual.expected import average, hours_of
+from unwritten.evaluation.usual.expected import average, by_code
 from unwritten.evaluation.usual.rhythms import Cells, Outcomes, run_lengths
 from unwritten.language.rosters.terms import DAY_KINDS
 from unwritten.learning.schedules.cover import covers
@@ -85,7 +85,7 @@ def _lines(past: Past) -> dict[int, Line]:
     duties += short[:, None] * _likely(duties, past.works[:-1])
     duties /= duties.sum(axis=1, keepdims=True)
     weekdays = _weekdays(past, weights, working, short)
-    hours = hours_of(past.grid)
+    hours = by_code(past.grid, "hours")
     load = duties @ past.works[:-1]
     today = weekdays[past.kinds]
     share = np.pad(duties, ((0, 0), (0, 1)))[np.arange(len(load)), past.codes]

@@ -88,10 +88,15 @@ class Past:
 
     @cached_property
     def settled(self) -> Array:
-        """The days whose head counts are known: no cell of them is open."""
+        """The ordinary days whose head counts are known: no cell of them is open."""
         settled = ~self.spread([period.unknown.sum(axis=1) > 0 for period in self.periods], True)
         # A few open cells on most days say less than the filled ones do.
-        return settled if 2 * settled.sum() > self.real.sum() else self.real
+        settled = settled if 2 * settled.sum() > self.real.sum() else self.real
+        return ordinary if (ordinary := settled & ~self.holidays).any() else settled
+
+    @cached_property
+    def holidays(self) -> Array:
+        return self.spread([period.holidays for period in self.periods], False)
 
     @cached_property
     def heads(self) -> Array:

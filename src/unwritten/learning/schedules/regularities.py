@@ -15,7 +15,7 @@ from unwritten.evaluation.usual.rhythms import run_lengths
 from unwritten.language.nodes import Relation
 from unwritten.language.rosters import forms
 from unwritten.language.rosters.terms import DAY_KINDS, RosterTerms
-from unwritten.learning.schedules import ties, weeks
+from unwritten.learning.schedules import calendars, ties, weeks
 from unwritten.learning.schedules.chance import (
     ENOUGH,
     SELDOM,
@@ -42,6 +42,7 @@ def regularities(past: Past, terms: RosterTerms, levels: Levels) -> list[Regular
         *_runs(past, terms, wall),
     ]
     found += ties.pairs(past, terms, levels)
+    found += calendars.closures(past, terms)
     if terms.weekday:
         found += weeks.weekends(past, terms)
         found += weeks.weekly_limits(past, terms, wall[0] if wall else len(past.codes))
@@ -101,6 +102,9 @@ def _successions(past: Past, terms: RosterTerms) -> Iterator[Regularity]:
     def names(codes: Array) -> list[str]:
         return [past.labels[code] for code in codes]
 
+    if rest := calendars.least_rest(past, seen, left):
+        yield Regularity(forms.hours_of_rest(terms, rest[0]), left[rest[1]].sum(), "rest")
+        left[rest[1]] = 0
     for code in np.flatnonzero(seen.any(axis=0)):
         broken, chance = (table.sum(axis=1) - table[:, code] for table in (seen, left))
         firsts = _heaviest(

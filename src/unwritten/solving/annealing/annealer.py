@@ -31,6 +31,9 @@ the end, so that no level is worth breaking one."""
 _LOYALTY = 2.0
 """Swaps took the past out of turn, and a plan should make up fewer of them than chance would."""
 
+_WISH, _BINDING = 12.0, 4096.0
+"""The bits that it costs to refuse a request. A wish outweighs any one level, and no sentence."""
+
 _PROPOSALS = 480
 _SPAN = 42
 """A step changes a line within this many days, so that its time does not grow with the period."""
@@ -64,6 +67,7 @@ class Annealer:
         self.inside = np.s_[self.lead : self.lead + days, : len(grid.lines)]
         loyalty = np.array([line.loyalty if line else 0.0 for line in self.expected.own])
         self.favour(self.expected.turns, _LOYALTY * loyalty)
+        self._grant_requests()
         allowed = ~grid.among(grid.variable.inputs)[:-1]
         chances = (self.expected.shares + 0.1 / allowed.sum()) * allowed
         ladder = np.cumsum(chances / chances.sum(axis=1, keepdims=True), axis=1)
@@ -80,6 +84,18 @@ class Annealer:
         """Make it cheaper by so many bits for each cell to hold this code."""
         chosen = codes[..., None] == np.arange(self.grid.void + 1)
         self.bias[self.inside] -= chosen * np.broadcast_to(bits, codes.shape)[..., None]
+
+    def _grant_requests(self) -> None:
+        """Whoever has many wishes gives way first: each counts for less."""
+        grid, requests = self.grid, self.grid.instance.requests
+        days, lines = np.nonzero(np.isin(grid.cells, [*requests]))
+        asked = [requests[cell] for cell in grid.cells[days, lines].tolist()]
+        wishes = np.bincount(lines, [request.wish for request in asked])
+        for day, line, request in zip(days, lines, asked, strict=True):
+            bits = _WISH * (1 + 1 / wishes[line]) if request.wish else _BINDING
+            self.bias[self.inside][day, line] += bits * ~np.isin(
+                range(grid.void + 1), request.codes
+            )
 
     def first_guess(self, rng: np.random.Generator) -> Array:
         """Each line's turns; else its days of whole weeks earlier; else its codes by chance."""

@@ -17,10 +17,10 @@ from unwritten.formats.sheets.words import LEAVE, NIGHTS, OFF, REST, SHIFTS, pla
 from unwritten.formats.tables import OPEN, key_of
 from unwritten.language.english.words import listed
 
-_WEEK = 7
-_STARTS_AT = re.compile(r"(\d\d?)(?:[:.h]\d\d)? ?(?:-|to|a|bis) ?(\d\d?)(?:[:.h]\d\d)?(?!\d)")
+_WEEK, _WORKING_WEEK = 7, 5
+_FROM_TO = re.compile(r"(\d\d?)(?:[:.h](\d\d))? ?(?:-|to|a|bis) ?(\d\d?)(?:[:.h](\d\d))?(?!\d)")
 _INITIALS_OF_LEAVE = frozenset(["u", "v", "va", "k", "ul", "sl", "ml"])
-"""Leave in some teams and a shift in others, so their cover has to be uneven too."""
+"""Leave in some teams and a shift in others, so they have to act like leave in some way too."""
 
 _FEW_DAYS_OFF = 1 / 10
 """Nobody works nine days in ten. A roster with fewer empty cells has a code for a day off."""
@@ -30,6 +30,9 @@ _NEARLY_EVERY_WEEK = 0.85
 
 _UNEVEN = 0.3
 """Variance over mean of a code's daily head count: 0 for steady cover, near 1 for chance."""
+
+_MOST_LEAVE = 1 / 6
+"""Two months in a year."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,8 @@ def guess_codes(rotas: Sequence[Rota], spellings: Spellings, options: ReadOption
     stated = {OPEN, *idle, *map(key_of, (*options.inputs, *options.shifts))}
     codes = [name for name in spellings.names if key_of(name) not in stated]
     grids = [np.array([[spellings[c] for c in line] for line in r.cells], object) for r in rotas]
-    absences = [code for code in codes if is_absence_word(code) or _acts_as_absence(code, grids)]
+    kinds = np.concatenate([_is_weekend(rota) for rota in rotas])
+    absences = [c for c in codes if is_absence_word(c) or _acts_as_absence(c, grids, kinds)]
     # "U?" is leave that is not yet approved.
     absences += [c for c in codes if c not in absences and c.strip("?*()") in absences]
     off = [code for code in codes if code not in absences and plain(code) in REST]
@@ -77,23 +81,48 @@ def is_absence_word(code: str) -> bool:
     return plain(code) in LEAVE or (len(code) > 3 and says(code, LEAVE))
 
 
+def clock_times(code: str) -> tuple[float, float] | None:
+    """When a shift such as `6:30 - 14:00` starts and ends, in hours."""
+    if not (found := _FROM_TO.search(plain(code))):
+        return None
+    start, end = (int(found[k]) + int(found[k + 1] or 0) / 60 for k in (1, 3))
+    return (start, end) if max(start, end) <= 24 else None
+
+
 def is_night(code: str) -> bool:
     """By its name, or by clock times that span midnight."""
-    if clock := _STARTS_AT.search(plain(code)):
-        return 1 < int(clock[2]) < int(clock[1]) and int(clock[1]) >= 17
+    if clock := clock_times(code):
+        return 2 <= clock[1] < clock[0] and clock[0] >= 17
     return says(code, NIGHTS)
 
 
-def _acts_as_absence(code: str, grids: Sequence[Array]) -> bool:
-    """Leave comes in long unbroken stretches, and nobody keeps its head count steady."""
+def _is_weekend(rota: Rota) -> Array:
+    return np.isin(rota.calendar.weekdays or [0] * len(rota.calendar), (5, 6))
+
+
+def _acts_as_absence(code: str, grids: Sequence[Array], weekend: Array) -> bool:
+    """Leave comes in long stretches, and nobody keeps its head count steady.
+
+    A stretch of one week may as well be a duty, so such a code must also be rare, twice as uneven,
+    and turn up for several people.
+    """
     marks = [grid == code for grid in grids]
-    runs = [
-        len([*run]) for m in marks for line in m.tolist() for held, run in groupby(line) if held
-    ]
+    runs = np.array(
+        [len([*run]) for m in marks for line in m.tolist() for held, run in groupby(line) if held]
+    )
     heads = np.concatenate([mark.sum(axis=0) for mark in marks])
-    in_long_runs = 2 * sum(run for run in runs if run > _WEEK) > sum(runs)
-    uneven = heads.var() > _UNEVEN * heads.mean()
-    return uneven and (in_long_runs or plain(code) in _INITIALS_OF_LEAVE) and not says(code, SHIFTS)
+    spread = sum(len(own) * own.var() for own in (heads[weekend], heads[~weekend]) if len(own))
+    unevenness = spread / max(heads.sum(), 1)
+    by_weeks = (
+        2 * runs[runs >= _WORKING_WEEK].sum() > runs.sum()
+        and unevenness > 2 * _UNEVEN
+        and heads.sum() < _MOST_LEAVE * sum(mark.size for mark in marks)
+        and len({line for mark in marks for line in np.flatnonzero(mark.any(axis=1))}) > 2
+    )
+    long = runs[runs > _WEEK].sum() / max(runs.sum(), 1)
+    if plain(code) in _INITIALS_OF_LEAVE:
+        return bool(unevenness > _UNEVEN or long > 1 / 4)
+    return bool(by_weeks or (long > 1 / 2 and unevenness > _UNEVEN)) and not says(code, SHIFTS)
 
 
 def _weekly_rest(codes: Sequence[str], grids: Sequence[Array], aside: Sequence[str]) -> list[str]:

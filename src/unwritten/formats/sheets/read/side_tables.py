@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,6 +22,7 @@ from unwritten.formats.sheets.words import (
     ASIDES,
     DATES,
     DESCRIPTIONS,
+    HOLIDAYS,
     HOURS,
     NO,
     QUANTITIES,
@@ -31,6 +32,7 @@ from unwritten.formats.sheets.words import (
     WEEKDAYS,
     WEEKS,
     YES,
+    employment_end,
     says,
     says_only,
 )
@@ -98,6 +100,10 @@ class SideTable:
             if key := key_of(spellings[rows[r][column]]):
                 found.setdefault(key, []).append(r)
         return found
+
+    def lists_dates(self, column: int) -> bool:
+        cells = [self.table.rows[rows[0]][column] for rows in self.keys(column).values()]
+        return bool(cells) and all(_is_date(cell, "date") for cell in cells)
 
     def names(self) -> list[str]:
         """The first column. A bare list may have no heading."""
@@ -194,8 +200,20 @@ def parameters_from(
     return parameters
 
 
+def left_out(files: Sequence[Sequence[SideTable]], used: Collection[str]) -> list[str]:
+    """The headings of the columns that gave no parameter."""
+    keys = {_title_key(part) for name in used for part in (name, name.partition(".")[2])}
+    sides = (side for sheets in files for side in sheets if not side.is_roster)
+    titles = (text_of(side.table.rows[side.header][c]) for side in sides for c in side.columns)
+    return [t for t in titles if _title_key(t) not in keys and not employment_end(t)]
+
+
 def _role(parameter: Parameter, keyed: Keyed, limits: Sequence[str]) -> Role:
     name = parameter.name.removeprefix(f"{keyed.axis}.")
+    if keyed.calendar and not parameter.labels and says(name, HOLIDAYS):
+        return "holiday"
+    if keyed.shifts and not parameter.labels and (end := employment_end(name)):
+        return "starts" if end < 0 else "ends"
     if parameter.labels or says(name, TARGETS) or _title_key(name) in map(_title_key, limits):
         return "amount"
     if keyed.shifts:
@@ -224,6 +242,7 @@ def _attach(
             share = sum(map(bool, needed)) / max(len(needed), 1)
             title = side.table.rows[side.header][column]
             headed = says(title, keyed.words | {key_of(keyed.axis)})
+            headed |= bool(keyed.calendar and side.lists_dates(column))
             if share or (headed and column == side.first_column):
                 fits.append(((share == 1, headed, share, -column), keyed, column, rows))
     if not fits:
@@ -237,12 +256,14 @@ def _attach(
             f"{side.table.place(side.header, column)}: the names below may be of {keyed.axis} or "
             f'of {fits[1][1].axis}. Head the column "{keyed.axis}" or "{fits[1][1].axis}".'
         )
+    # A table by date may list only the special days.
+    special = keyed.calendar and keyed.calendar.dates and side.lists_dates(column)
     for name, found in zip(keyed.names, rows, strict=True):
         if not found and key_of(name) == key_of(side.table.rows[side.header][column]):
             raise InputError(
                 f"{side.table.source} has no headings. Add a row that names its columns."
             )
-        if not found and name not in keyed.optional:
+        if not found and name not in keyed.optional and not special:
             listed = (text_of(side.table.rows[r[0]][column]) for r in side.keys(column).values())
             near = closest(name, (other for other in listed if other not in keyed.names))
             hint = f' It has "{near}": if they are one, add --same "{name}={near}".' if near else ""
@@ -293,11 +314,20 @@ def _parameter(
     filled = [r for r in listed if keys[r]]
     if not symbol and filled and all(_is_date(cells[r], name) for r in filled):
         return None
+    if keyed.calendar and says(name, HOLIDAYS) and not (symbol and symbol.labels):
+        marks = [r is not None and keys[r] not in NO | {"0"} for r in rows]
+        return Parameter(name, np.array(marks, np.int64), (keyed.axis,))
     amounts = {r: _amount(table, r, column) for r in filled}
-    if set(keys.values()) <= YES | NO and (filled or symbol) and not (symbol and symbol.labels):
-        amounts = {r: int(keys[r] in YES) for r in listed}
+    answers = {key_of(row[column]) for row in table.rows} - {key_of(name), ""}
+    yes_or_no = set(keys.values() or answers) <= YES | NO and not (symbol and symbol.labels)
+    if yes_or_no and (filled or symbol or not listed):
+        marks = [r is not None and keys[r] in YES for r in rows]
+        return Parameter(name, np.array(marks, np.int64), (keyed.axis,))
     numbers = {r: amount for r, amount in amounts.items() if amount is not None}
     if symbol.labels is None if symbol else 2 * len(numbers) > len(filled):
+        if keyed.calendar and None in rows:
+            day = keyed.names[rows.index(None)]
+            raise InputError(f'{table.source} has no row for "{day}". Enter its {name}.')
         for r in listed:
             optional = not keys[r] and keyed.names[rows.index(r)] in keyed.optional
             if not optional and abs(numbers.get(r, np.inf)) > limits.EXACT_INTEGER:

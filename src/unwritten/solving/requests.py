@@ -1,0 +1,35 @@
+"""Which wishes an answer refuses, and why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from unwritten.data.arrays import Array
+from unwritten.data.examples import Examples
+from unwritten.data.instance import Instance
+from unwritten.data.naming import cell_name
+from unwritten.evaluation.verdicts import Verdicts
+from unwritten.language.rosters.saying import in_english
+from unwritten.theory import Rule, Theory
+
+_MOST_EXPLAINED = 50
+
+
+def refused_wishes(theory: Theory, instance: Instance, answer: Array) -> Iterator[str]:
+    """The reason is a sentence that the answer would break with only that cell changed."""
+    refused = [(c, r) for c, r in instance.requests.items() if answer[c] not in r.codes]
+    stated = Theory(theory.signature, tuple(map(Rule, theory.stated)))
+    for cell, request in refused[:_MOST_EXPLAINED]:
+        values = np.repeat(answer[:, None], 2, axis=1)
+        values[cell, 1] = request.codes[0]
+        verdicts = Verdicts(stated, instance, Examples(values))
+        before, after = ({(b.rule, *b.cells) for b in verdicts.breaches(k)} for k in (0, 1))
+        broken = sorted(rule for rule, *_ in after - before if rule is not None)
+        reason = "It would upset the cover or the others' share."
+        if broken:
+            reason = f"It goes against: {in_english(theory.stated[broken[0]], theory.signature)}"
+        yield f'Refused "{request.text}" for {cell_name(instance, cell)}. {reason}'
+    if len(refused) > _MOST_EXPLAINED:
+        yield f"{len(refused) - _MOST_EXPLAINED} more wishes were refused."
