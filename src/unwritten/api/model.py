@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 from unwritten.api import checking
 from unwritten.api.checking import Check
 from unwritten.api.deadlines import deadline_after
-from unwritten.api.freezing import frozen
+from unwritten.api.freezing import from_the_absence, frozen
 from unwritten.api.options import Reading, Sources, paths_in, require_whole, to_read_options
 from unwritten.api.planning import (
     Names,
@@ -190,13 +190,15 @@ class Model(Result):
     ) -> Solutions:
         """Make each example of one instance valid by changing as few cells as possible.
 
-        No filled cell changes before the day `from_`, or in the lines named in `lock`.
+        No filled cell changes before the day `from_`, or in the lines named in `lock`. By default
+        that day is the first with a violation, if an absence starts on it.
         """
         deadline = deadline_after(time_limit)
         require_whole("seed", seed, 0)
         instance, before = following_on(self.theory, source, after, alone, reading)
         if not any(instance.examples()):
             raise InputError(f"{instance.source} holds no example to repair.")
+        instance = instance if from_ else from_the_absence(self.theory, instance)
         instance = frozen(instance, from_, lock)
         from unwritten.api.solutions import Solutions
         from unwritten.solving.outcome import SolveOptions

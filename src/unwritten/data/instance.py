@@ -151,6 +151,8 @@ class Instance:
     stand_ins: Mapping[int, str] = field(default_factory=dict)
     """What is written in given cells that count as off: leave that the model never saw."""
     requests: Mapping[int, Request] = field(default_factory=dict)
+    bygone: frozenset[int] = frozenset()
+    """Given cells that lie in the past. What they break among themselves is beyond repair."""
     kind: Kind = "tensors"
     axes: tuple[Axis, ...] = ()
     """Those that the reader declared."""

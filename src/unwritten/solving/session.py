@@ -13,7 +13,7 @@ from unwritten.data.arrays import Array
 from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance
 from unwritten.data.naming import cell_name
-from unwritten.errors import UnwrittenError
+from unwritten.errors import InputError, UnwrittenError
 from unwritten.evaluation.boundary import boundary_of
 from unwritten.evaluation.verdicts import Verdicts
 from unwritten.evaluation.wording import counted, listed_briefly
@@ -119,9 +119,19 @@ class Session:
 
     def _formulation(self, draft: Draft) -> Formulation:
         searcher, deadline = self.searcher, self.options.deadline
-        return Formulation(
-            self.instance, keeping(draft, self.choices), searcher, deadline, self.boundary
+        options = keeping(draft, self.choices)
+        problem = Formulation(self.instance, options, searcher, deadline, self.boundary)
+        problem.excused = {self.theory.rules[k].formula for k in self._bygones}
+        return problem
+
+    @cached_property
+    def _bygones(self) -> list[int]:
+        """The rules that are broken in the past, which stays as it is."""
+        past, drafts = self.instance.bygone, self.instance.solutions
+        found = (
+            Verdicts(self.theory, self.instance, drafts, self.boundary).breaches(0) if past else []
         )
+        return sorted({b.rule for b in found if b.rule is not None and past.issuperset(b.cells)})
 
     def _mending(self, draft: Draft) -> Completion:
         """Given cells and input codes stay. Any other cell may change, at a price."""
@@ -166,6 +176,11 @@ class Session:
         return outcome
 
     def _valid(self, values: Array) -> Array:
+        if self._bygones:
+            verdicts = Verdicts(self.theory, self.instance, Examples(values), self.boundary)
+            found = map(verdicts.breaches, range(values.shape[1]))
+            past = self.instance.bygone
+            return np.array([all(past.issuperset(b.cells) for b in own) for own in found])
         valid = Verdicts(self.theory, self.instance, Examples(values)).valid
         if boundary := self.boundary:
             rules = self.theory.rules
@@ -175,6 +190,8 @@ class Session:
     def _checked(self, columns: Sequence[Column]) -> Examples:
         values = np.array(columns, self.instance.dtype).T.copy()
         if not self._valid(values).all():
+            if self._bygones:
+                raise InputError(f"{self.instance.source} breaks a rule in cells that must stay.")
             raise UnwrittenError(
                 f"The solver's answer to {self.instance.source} breaks a rule, so it was not used. "
                 "If a rule has factors with more than nine digits, round them."
@@ -182,6 +199,7 @@ class Session:
         return Examples(values)
 
     def _outcome(self, outcome: Outcome, *notes: str) -> Outcome:
+        notes += (*(f"Rule {k + 1} is broken in days that may not change." for k in self._bygones),)
         if self.instance.requests and len(outcome.answers):
             notes += (*refused_wishes(self.theory, self.instance, outcome.answers.values[:, 0]),)
         return replace(outcome, notes=tuple(dict.fromkeys([*self.notes, *notes])))

@@ -10,6 +10,7 @@ from msgspec import structs
 from unwritten.data.instance import Instance
 from unwritten.language.rosters.saying import canonical
 from unwritten.language.rosters.terms import RosterTerms, with_supplied_symbols
+from unwritten.language.signature import Signature
 from unwritten.language.trees import symbols_in
 from unwritten.learning.rules.options import Grammar, RuleOptions
 from unwritten.learning.rules.pooling import signature_of
@@ -17,7 +18,7 @@ from unwritten.learning.schedules.levels import levels_of, with_edits
 from unwritten.learning.schedules.past import Past
 from unwritten.learning.schedules.regularities import regularities
 from unwritten.learning.schedules.trust import Record, by_trust, records
-from unwritten.theory import Levels, Theory
+from unwritten.theory import Levels, Rule, Theory
 
 
 def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
@@ -28,11 +29,12 @@ def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
     names = [line.name for line in levels.lines]
     signature = with_supplied_symbols(signature, names)
     found = records(past, signature, regularities(past, RosterTerms(signature), levels))
+    given = _head_counts(by_trust(found, days)[0], signature, earlier)
     by_default = options.parts == Grammar() and not (options.by_the_paper or options.tolerate)
     if by_default and _made_by_hand(past, levels, found):
-        general = _from_side_tables(instances, options) or Theory(signature)
+        general = _from_side_tables(instances, options, given) or Theory(signature)
     else:
-        general = _general(instances, options)
+        general = _general(instances, options, given if by_default else [])
         found = [
             record for record in found if by_default and _is_beyond_the_grammar(record, general)
         ]
@@ -87,16 +89,34 @@ def _is_beyond_the_grammar(record: Record, general: Theory) -> bool:
     )
 
 
-def _general(instances: Sequence[Instance], options: RuleOptions) -> Theory:
+def _head_counts(rules: Sequence[Rule], signature: Signature, earlier: Theory | None) -> list[Rule]:
+    terms, dropped = RosterTerms(signature), {*map(canonical, earlier.dropped if earlier else ())}
+    return [
+        rule
+        for rule in rules
+        if terms.head_count_in(rule.formula) and canonical(rule.formula) not in dropped
+    ]
+
+
+def _general(instances: Sequence[Instance], options: RuleOptions, given: Sequence[Rule]) -> Theory:
+    """What the grammar has to add to the `given` rules, which it takes as settled."""
     from unwritten.learning.rules import learn_rules
 
-    return learn_rules(instances, options)
+    earlier = options.keep or Theory(signature_of(instances))
+    own = {canonical(rule.formula) for rule in earlier.rules if rule.status != "learned"}
+    mined = {rule.formula: rule for rule in given if canonical(rule.formula) not in own}
+    settled = (Rule(formula, status="confirmed") for formula in mined)
+    keep = structs.replace(earlier, rules=(*earlier.rules, *settled))
+    theory = learn_rules(instances, replace(options, keep=keep) if mined else options)
+    return structs.replace(theory, rules=tuple(mined.get(r.formula, r) for r in theory.rules))
 
 
-def _from_side_tables(instances: Sequence[Instance], options: RuleOptions) -> Theory | None:
+def _from_side_tables(
+    instances: Sequence[Instance], options: RuleOptions, given: Sequence[Rule]
+) -> Theory | None:
     """The rules that use a side table, and those that the user has settled."""
     supplied = any(p.role in ("amount", "hours") for p in instances[0].parameters.values())
     if not (supplied or options.keep):
         return None
-    theory = _general(instances, replace(options, side_tables_only=True))
-    return structs.replace(theory, doubts=(), unexplained=())
+    theory = _general(instances, replace(options, side_tables_only=True), given)
+    return structs.replace(theory, usual=(), doubts=(), unexplained=())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from random import Random
 from typing import NamedTuple
@@ -57,11 +57,16 @@ class Formulation:
         self.terms = self.encoding.terms
         self.hurried = False
         """Whether the clock cut an improvement short, so that another run may end elsewhere."""
+        self.excused: Collection[Node] = ()
+        """The rules that need not hold where fixed cells decide them."""
         self._proven: dict[Engine, Attempt | None] = {}
 
     def places(self, formula: Node) -> list[Value]:
         crossing = unroll_across(formula, self.boundary, self.terms) if self.boundary else []
-        return [*unroll_rule(formula, self.instance, self.terms), *crossing]
+        places = [*unroll_rule(formula, self.instance, self.terms), *crossing]
+        if formula in self.excused:
+            return [place for place in places if not isinstance(place, int | float)]
+        return places
 
     def require(self, places: Iterable[Value]) -> list[Constraint]:
         return [constraint for place in places for constraint in self.encoding.require(place)]
