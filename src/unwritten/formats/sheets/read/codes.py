@@ -121,7 +121,7 @@ def _acts_as_absence(code: str, grids: Sequence[Array], weekend: Array) -> bool:
     )
     long = runs[runs > _WEEK].sum() / max(runs.sum(), 1)
     if plain(code) in _INITIALS_OF_LEAVE:
-        return bool(unevenness > _UNEVEN or long > 1 / 4)
+        return bool(unevenness > _UNEVEN or long > 0)
     return bool(by_weeks or (long > 1 / 2 and unevenness > _UNEVEN)) and not says(code, SHIFTS)
 
 
