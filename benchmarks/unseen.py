@@ -1,6 +1,6 @@
 """How often the full grammar learns the exact model of a problem, judged at a size it never saw.
 
-    python -m benchmarks.unseen [NAME ...] [--seed S] [--keep FOLDER] [--show]
+    python -m benchmarks.unseen [NAME ...] [--literature] [--seed S] [--keep FOLDER] [--show]
 
 Each problem is learned from 25 solutions at each of four sizes. At a fifth size, the model must
 accept 40 true solutions, and the solver must fail to find a solution of it that breaks a true rule.
@@ -16,10 +16,11 @@ from pathlib import Path
 import numpy as np
 
 import unwritten
-from benchmarks.invented import PROBLEMS
+from benchmarks import invented, literature
 from unwritten.language.nodes import Not
 from unwritten.solving.sampling import sample
 
+PROBLEMS = invented.PROBLEMS | literature.PROBLEMS
 TRAINING, TESTING = 25, 40
 
 
@@ -64,27 +65,33 @@ def judge(name, folder, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("names", nargs="*", default=list(PROBLEMS))
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--literature", action="store_true", help="not the invented problems")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the instances between runs")
     parser.add_argument("--show", action="store_true", help="print the rules of exact models too")
     options = parser.parse_args()
-    exact, times = 0, []
+    times, warned = [], {True: [], False: []}
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
-        for name in options.names:
+        for name in options.names or (literature if options.literature else invented).PROBLEMS:
             model, seconds, recall, missed = judge(name, folder, options.seed)
             right = recall == 1 and not missed
-            exact, times = exact + right, [*times, seconds]
+            times.append(seconds)
+            warned[right].append(bool(model.theory.unexplained))
             counts = f"{len(model.rules)} rules for {len(PROBLEMS[name].rules)}"
             verdict = "exact" if right else "WRONG"
             print(
                 f"{verdict}  {name:<24}recall {recall:4.0%}  {counts}  {seconds:.2f} s", flush=True
             )
-            if options.show or not right:
+            if options.show or not right or model.theory.unexplained:
                 print(*(f"    {rule.text}\n" for rule in model.rules), sep="", end="")
                 print(*(f"    missed: {text}\n" for text in missed), sep="", end="")
+                print(*(f"    {text}\n" for text in model.theory.unexplained), sep="", end="")
+    for right, name in ((True, "exact"), (False, "other")):
+        print(f"{sum(warned[right])} of {len(warned[right])} {name} models say unexplained")
+    exact = len(warned[True])
     print(f"{exact} of {len(times)} exact; geometric mean {statistics.geometric_mean(times):.2f} s")
 
 
