@@ -234,9 +234,8 @@ def job_shop(rng, jobs=8, machines=6):
     horizon = int(length.sum())
     rules = [
         "all(x[j, t] + length[j, t] <= x[j, t + 1] for j in job for t in range(len(task) - 1))",
-        "all(x[j, t] + length[j, t] <= x[k, u] or x[k, u] + length[k, u] <= x[j, t] "
-        "for j in job for t in task for k in range(j + 1, len(job)) for u in task "
-        "if machine[j, t] == machine[k, u])",
+        "all(no_overlap((x[j, t], length[j, t]) for j in job for t in task if machine[j, t] == m) "
+        "for m in values(machine))",
         "end == max(x[j, t] + length[j, t] for j in job for t in task)",
     ]
 

@@ -4,7 +4,7 @@ The independent answer is Python's own: each sentence is also run as the Python 
 """
 
 import math
-from itertools import groupby
+from itertools import combinations, groupby
 
 import numpy as np
 
@@ -60,6 +60,14 @@ SENTENCES = [
     "[x[i] for i in range(2)] <= [x[i + 2] for i in range(2)]",
     "all(x[i] + 1 <= x[j] or x[j] + 1 <= x[i] for i in indices(x) for j in range(i + 1, len(x)) "
     "if cost[i, j] == 2)",
+    "x[0] ** 2 + (x[1] - y) ** 3 <= 9",
+    "(x[0] if y > 0 else x[1] + 1) >= 2",
+    "x[0] == 1 if y > 0 else x[1] < x[2]",
+    "no_overlap((x[i], most[i % 2]) for i in range(3) if i != 1)",
+    "all(no_overlap((x[i] * 2, cost[k, i]) for i in range(k, k + 2)) for k in range(2))",
+    "no_overlap((x[i], 1 + i % 2, x[i + 1], limit) for i in range(3))",
+    "cumulative((x[i], most[i % 2], cost[1, i]) for i in indices(x)) <= 6",
+    "y == 0 or cumulative((x[i], x[3], weight[i]) for i in range(3)) <= y",
 ]
 
 
@@ -92,7 +100,19 @@ def python_value(text, column):
             seen.append(following[seen[-1]])
         return len(seen) == len(following) and following[seen[-1]] == 0
 
+    def no_overlap(tasks):
+        return all(
+            any(a[k] + a[k + 1] <= b[k] or b[k] + b[k + 1] <= a[k] for k in range(0, len(a), 2))
+            for a, b in combinations(tasks, 2)
+        )
+
+    def cumulative(each):
+        tasks = list(each)
+        return max(sum(use for s, n, use in tasks if s <= t < s + n) for t, _, _ in tasks)
+
     names = {
+        "no_overlap": no_overlap,
+        "cumulative": cumulative,
         **tensors,
         **{name: np.array(values) for name, values in PARAMETERS.items()},
         "teams": [[Cell(column, cell) for cell in group] for group in GROUPS],

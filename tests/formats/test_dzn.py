@@ -214,3 +214,16 @@ def test_damaged_files_are_read_or_refused_clearly(party):
             outcomes.add("refused")
         write(party, {name: whole})
     assert outcomes == {"read", "refused"}
+
+
+@pytest.mark.parametrize("in_all", [True, False])
+def test_the_objective_in_a_comment(tmp_path, in_all):
+    files = {
+        "instance.dzn": "n = 2;",
+        "solutions/1.dzn": "x = [1, 2];\n% _objective = 5;\n",
+        "solutions/2.dzn": "x = [2, 2];\n" + "% _objective = -6;\n" * in_all,
+        "non solutions/1.dzn": "x = [1, 1];\n",
+    }
+    [instance] = read_dzn([write(tmp_path, files)], None)
+    assert instance.solutions.values[2:].tolist() == [[5, -6]] * in_all
+    assert (instance.non_solutions.open is not None) == in_all

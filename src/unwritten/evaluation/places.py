@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -15,14 +15,21 @@ from unwritten.language.trees import children, is_fixed
 _NOTHING = np.zeros(0, np.intp)
 
 
-def claims(formula: Node, scope: Scope) -> Iterator[tuple[Node, Scope]]:
-    """A rule taken apart at `all` and `and`: each part must hold in each row of its scope."""
+def claims(
+    formula: Node, scope: Scope, whole: Callable[[Node], object] = lambda _: False
+) -> Iterator[tuple[Node, Scope]]:
+    """A rule taken apart at `all` and `and`: each part must hold in each row of its scope.
+
+    What `whole` says yes to stays in one piece.
+    """
     match formula:
+        case _ if whole(formula):
+            yield formula, scope
         case Fold("all", body, loops, guard):
-            yield from claims(body, scope.enter(loops, guard).inner)
+            yield from claims(body, scope.enter(loops, guard).inner, whole)
         case Logic("and", operands):
             for operand in operands:
-                yield from claims(operand, scope)
+                yield from claims(operand, scope, whole)
         case _:
             yield formula, scope
 

@@ -12,6 +12,7 @@ from typing import ClassVar, TypeAlias, assert_never
 from unwritten.export.interface import Interface
 from unwritten.export.rewriting import is_root
 from unwritten.export.text import RELATION_JOINT, SUM_JOINT
+from unwritten.language.forms import Tasks, as_tasks
 from unwritten.language.nodes import (
     Abs,
     Among,
@@ -34,7 +35,7 @@ from unwritten.language.nodes import (
     Var,
 )
 from unwritten.language.printer import Binding
-from unwritten.language.trees import is_fixed
+from unwritten.language.trees import is_fixed, is_formula, is_real
 
 Code: TypeAlias = tuple[str, Binding]
 
@@ -54,6 +55,8 @@ class Dialect(ABC):
 
     def code(self, node: Node) -> Code:
         text, atom = self.text, Binding.ATOM
+        if (tasks := as_tasks(node)) and self.has_global(tasks):
+            return self.tasks(tasks), atom
         match node:
             case Const(value):
                 return self.spelt(repr(value)), Binding.SIGN if value < 0 else atom
@@ -102,6 +105,13 @@ class Dialect(ABC):
             case _:
                 assert_never(node)
 
+    def has_global(self, tasks: Tasks) -> bool:
+        """The globals take whole numbers, and lengths and demands that are data."""
+        data = (tasks.parts[1], *tasks.parts[3:], *tasks.parts[2:3] * (len(tasks.parts) == 3))
+        parts = (*tasks.parts, tasks.capacity or Const(0))
+        whole = not any(is_real(part, self.signature) or is_formula(part) for part in parts)
+        return whole and all(map(is_fixed, data)) and not is_fixed(tasks.parts[0])
+
     def spelt(self, word: str) -> str:
         return self.spellings.get(word, word)
 
@@ -146,6 +156,9 @@ class Dialect(ABC):
 
     @abstractmethod
     def fold(self, node: Fold) -> str: ...
+
+    @abstractmethod
+    def tasks(self, tasks: Tasks) -> str: ...
 
     @abstractmethod
     def lex(self, node: Lex) -> str: ...

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from unwritten.evaluation.kernels import ROUNDING
 from unwritten.language.build import ZERO, isqrt, minus, negation, plus, times
+from unwritten.language.forms import Tasks, as_tasks
 from unwritten.language.nodes import (
     Among,
     Arithmetic,
@@ -137,6 +138,11 @@ class _Renumbering:
         return _shifted(new, by)
 
     def _renumbered(self, node: Node, moved: frozenset[str]) -> Node:
+        if isinstance(node, Fold) and (tasks := as_tasks(node)):
+            loops, inner = self._loops(node, tasks.loops, moved)
+            parts = tuple(self.of(part, inner) for part in tasks.parts)
+            guard, most = (n and self.of(n, inner) for n in (tasks.guard, tasks.capacity))
+            return Tasks(parts, loops, guard, most).spelt_out()
         match node:
             case Var() | Param() | Member() | Length() | Position():
                 return rebuild(node, lambda subscript: self.of(subscript, moved, 1))

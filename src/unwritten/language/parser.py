@@ -9,11 +9,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import reduce
-from itertools import chain, count, pairwise, zip_longest
+from itertools import chain, count, islice, pairwise, zip_longest
 from typing import cast, get_args
 
 from unwritten import limits
-from unwritten.language import build
+from unwritten.language import build, forms
 from unwritten.language.nodes import (
     MIRRORED,
     RUNS,
@@ -44,7 +44,7 @@ from unwritten.language.nodes import (
 from unwritten.language.signature import Signature, Symbol
 from unwritten.language.slices import Slice, Sweep, from_the_end
 from unwritten.language.source import Source
-from unwritten.language.trees import is_fixed, is_formula
+from unwritten.language.trees import descendants, is_fixed, is_formula
 
 _OPERATORS: dict[type, Operator] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%",
@@ -53,7 +53,12 @@ _RELATIONS: dict[type, Relation] = {
     ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
 }  # fmt: skip
 _FOLDS = ("count", *get_args(Aggregate))
-_FUNCTIONS = (*_FOLDS, "abs", "isqrt", "len", "lowest", "highest")
+_FUNCTIONS = (*_FOLDS, "abs", "isqrt", "len", "lowest", "highest", "no_overlap", "cumulative")
+_HIGHEST_POWER = 8
+_NO_OVERLAP = (
+    "Write no_overlap((START, LENGTH) for ...), or (X, WIDTH, Y, HEIGHT) in two dimensions."
+)
+_CUMULATIVE = "Write cumulative((START, LENGTH, DEMAND) for ...) <= CAPACITY."
 
 
 def parse_formula(text: str, signature: Signature) -> Node:
@@ -82,7 +87,7 @@ def _instead(syntax: ast.expr) -> str:
         case ast.BinOp(op=ast.BitAnd() | ast.BitOr()) | ast.UnaryOp(ast.Invert()):
             return " Write and, or and not."
         case ast.BinOp(op=ast.Pow()):
-            return " Write a power as a product."
+            return f" An exponent is a whole number from 1 to {_HIGHEST_POWER}."
         case ast.Call(ast.Attribute(attr="implies")):
             return " Write: not CONDITION or CONSEQUENCE."
         case ast.Call(ast.Attribute(attr=name)) if name.lower() in _FUNCTIONS:
@@ -128,6 +133,13 @@ class _Parser:
                 return Not(self.formula(operand))
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
                 return Arithmetic(_OPERATORS[type(operator)], self.term(left), self.term(right))
+            case ast.BinOp(base, ast.Pow(), ast.Constant(int(n))) if 1 <= n <= _HIGHEST_POWER:
+                return self.repeated(syntax, forms.power(self.term(base), n))
+            case ast.IfExp(condition, then, otherwise):
+                branches = (self.term(branch, beside) for branch in (then, otherwise))
+                return self.repeated(syntax, forms.choice(self.formula(condition), *branches))
+            case ast.Compare(ast.Call(ast.Name("cumulative"), tasks, []), [ast.LtE()], [most]):
+                return self.tasks(syntax, tasks, self.term(most))
             case ast.BoolOp(operator, operands):
                 both = isinstance(operator, ast.And)
                 return Logic("and" if both else "or", tuple(map(self.formula, operands)))
@@ -140,6 +152,25 @@ class _Parser:
             case ast.Call(ast.Name(function), arguments, []):
                 return self.call(syntax, function, arguments)
         raise self.error(syntax, f"This is not part of the rule language.{_instead(syntax)}")
+
+    def repeated(self, syntax: ast.expr, node: Node) -> Node:
+        """A form that repeats its parts. Nested, these would grow beyond all bounds."""
+        if next(islice(descendants(node), limits.RULE_CHARACTERS, None), None):
+            raise self.error(syntax, "Written out, this is too long.")
+        return node
+
+    def tasks(self, whole: ast.expr, arguments: list[ast.expr], capacity: Node | None) -> Node:
+        match arguments:
+            case [ast.GeneratorExp(ast.Tuple(parts), clauses)] if len(parts) in (
+                (2, 4) if capacity is None else (3,)
+            ):
+                with self.sweeping(None), self.inside(clauses) as (loops, guard):
+                    tasks = forms.Tasks(tuple(map(self.term, parts)), loops, guard, capacity)
+            case _:
+                raise self.error(whole, _NO_OVERLAP if capacity is None else _CUMULATIVE)
+        if guard is not None and not is_fixed(guard):
+            raise self.error(whole, f"The condition of {tasks.name} cannot depend on a variable.")
+        return self.repeated(whole, tasks.spelt_out())
 
     def label(self, syntax: ast.expr, beside: Node | None) -> Node:
         text = self.source.string(syntax)
@@ -311,6 +342,10 @@ class _Parser:
             case "longest_run" | "shortest_run", _:
                 relation = RUNS[cast(Aggregate, function)]
                 raise self.error(whole, f"Write {function}(...) {relation} a bound.")
+            case "no_overlap", _:
+                return self.tasks(whole, arguments, None)
+            case "cumulative", _:
+                raise self.error(whole, _CUMULATIVE)
             case _ if function in _FOLDS:
                 return self.fold(whole, function, arguments)
             case _ if function in _FUNCTIONS:

@@ -9,6 +9,7 @@ from enum import IntEnum
 from typing import assert_never
 
 from unwritten.language.build import ONE, ZERO, isqrt, over_values
+from unwritten.language.forms import as_choice, as_power, as_tasks
 from unwritten.language.nodes import (
     Abs,
     Among,
@@ -38,12 +39,12 @@ from unwritten.language.trees import is_formula
 class Binding(IntEnum):
     """How tightly an expression holds together, from the loosest up."""
 
-    OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(8)
+    CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
 
 
 def to_text(node: Node, signature: Signature) -> str:
     """The written form of a sentence."""
-    return _Printer(signature).text(node)
+    return _Printer(signature).text(node, Binding.CHOICE)
 
 
 def quoted(name: str) -> str:
@@ -65,6 +66,8 @@ class _Printer:
 
     def bare(self, node: Node) -> tuple[str, Binding]:
         text, atom, operand_of_comparison = self.text, Binding.ATOM, Binding.SUM
+        if form := self.form(node):
+            return form
         match node:
             case Const(value):
                 return repr(value), Binding.SIGN if value < 0 else atom
@@ -117,13 +120,30 @@ class _Printer:
                 return f" {connective} ".join(text(o, Binding.NOT) for o in operands), binding
             case Fold(aggregate, body, loops, guard):
                 name = "count" if aggregate == "sum" and is_formula(body) else aggregate
-                condition = "" if guard is None else f" if {text(guard)}"
-                return f"{name}({text(body)} {' '.join(map(self.loop, loops))}{condition})", atom
+                return f"{name}({text(body)} {self.clauses(loops, guard)})", atom
             case Lex(left, right, loop):
                 lists = (f"[{text(side)} {self.loop(loop)}]" for side in (left, right))
                 return " <= ".join(lists), Binding.COMPARISON
             case _:
                 assert_never(node)
+
+    def form(self, node: Node) -> tuple[str, Binding] | None:
+        text = self.text
+        if raised := as_power(node):
+            return f"{text(raised[0], Binding.ATOM)} ** {raised[1]}", Binding.POWER
+        if chosen := as_choice(node):
+            return "{1} if {0} else {2}".format(*map(text, chosen)), Binding.CHOICE
+        if tasks := as_tasks(node):
+            each = f"({', '.join(map(text, tasks.parts))}) {self.clauses(tasks.loops, tasks.guard)}"
+            if tasks.capacity is None:
+                return f"no_overlap({each})", Binding.ATOM
+            return f"cumulative({each}) <= {text(tasks.capacity, Binding.SUM)}", Binding.COMPARISON
+        return None
+
+    def clauses(self, loops: tuple[Loop, ...], guard: Node | None) -> str:
+        return " ".join(map(self.loop, loops)) + (
+            "" if guard is None else f" if {self.text(guard)}"
+        )
 
     def loop(self, loop: Loop) -> str:
         match loop:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from operator import eq, ge, gt, le, lt, ne
 from typing import Any, Generic, Literal, TypeAlias, TypeGuard, TypeVar, cast
 
@@ -106,6 +106,31 @@ class Algebra(ABC, Generic[T]):
             rest = self.join("and", [self.relate("<=", a, b), decided])
         return rest
 
+    def no_overlap(self, tasks: Sequence[Sequence[T | Known]]) -> T | Known:
+        """Each task is a start and a length, for one axis or for two. All may be numbers."""
+        self.spend(len(tasks) ** 2)
+
+        def apart(one: Sequence[T | Known], other: Sequence[T | Known]) -> T | Known:
+            orders = product(range(0, len(one), 2), ((one, other), (other, one)))
+            ends = (self.relate("<=", self.total(a[k : k + 2]), b[k]) for k, (a, b) in orders)
+            return self.join("or", list(ends))
+
+        return self.join("and", [apart(*pair) for pair in combinations(tasks, 2)])
+
+    def cumulative(self, tasks: Sequence[Sequence[T | Known]], capacity: T | Known) -> T | Known:
+        """Each task is a start, a length and a demand. All may be numbers."""
+        self.spend(len(tasks) ** 2)
+
+        def load(time: T | Known, task: Sequence[T | Known]) -> T | Known:
+            during = [
+                self.relate("<=", task[0], time),
+                self.relate("<", time, self.total(task[:2])),
+            ]
+            return self.apply("*", task[2], self.join("and", during))
+
+        loads = (self.total([load(one[0], task) for task in tasks]) for one in tasks)
+        return self.join("and", [self.relate("<=", total, capacity) for total in loads])
+
     # The methods below take any mix of terms and numbers, and fold the numbers.
 
     def total(self, values: Sequence[T | Known]) -> T | Known:
@@ -159,6 +184,14 @@ class Algebra(ABC, Generic[T]):
             return options[int(index)]
         self.spend(len(options))
         return self.element(options, cast(T, index))
+
+
+def suit_a_global(tasks: Sequence[Sequence[object]], capacity: object = None) -> bool:
+    """Whether lengths and demands are given whole numbers, on which all solvers' globals agree."""
+    lengths = [length for task in tasks for length in task[1::2]]
+    demands = [] if capacity is None else [capacity, *(task[2] for task in tasks)]
+    positive = all(isinstance(length, int) and length > 0 for length in lengths)
+    return len(tasks) > 1 and positive and all(isinstance(n, int) and n >= 0 for n in demands)
 
 
 def holds(relation: Relation, left: Known, right: Known) -> bool:

@@ -22,6 +22,7 @@ from unwritten.solving.algebra import (
     End,
     Known,
     is_known,
+    suit_a_global,
 )
 from unwritten.solving.drafts import choices, examples_of, given_of, keeping
 from unwritten.solving.fractions import Exact, exact, whole_multiples
@@ -108,6 +109,10 @@ def _apart(value: Any) -> tuple[Exact, Any]:
     return (exact(value), 1) if is_known(value) else (1, value)
 
 
+def _are_whole(tasks: Sequence[Sequence[Any]]) -> bool:
+    return not any(isinstance(task[0], _Share | float) for task in tasks)
+
+
 def _over(whole: Any, divisor: Exact) -> Any:
     return whole if divisor == 1 else _Share(whole, divisor)
 
@@ -167,6 +172,18 @@ class _Cpmpy(Algebra[Any]):
     def circuit(self, terms: Sequence[Any]) -> Any:
         wholes, factor = _whole(terms)
         return cp.Circuit(wholes) if factor == 1 else super().circuit(terms)
+
+    def no_overlap(self, tasks: Sequence[Sequence[Any]]) -> Any:
+        if not (_are_whole(tasks) and suit_a_global(tasks) and len(tasks[0]) == 2):
+            return super().no_overlap(tasks)  # CPMpy has no global for two dimensions.
+        starts, lengths = map(list, zip(*tasks, strict=True))
+        return cp.NoOverlap(starts, lengths, [start + length for start, length in tasks])
+
+    def cumulative(self, tasks: Sequence[Sequence[Any]], capacity: Any) -> Any:
+        if not (_are_whole(tasks) and suit_a_global(tasks, capacity)):
+            return super().cumulative(tasks, capacity)
+        starts, lengths, demands = map(list, zip(*tasks, strict=True))
+        return cp.Cumulative(starts, lengths, [s + n for s, n, _ in tasks], demands, capacity)
 
     def lex(self, left: Sequence[Any], right: Sequence[Any]) -> Any:
         if all(map(is_known, [*left, *right])):

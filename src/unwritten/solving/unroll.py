@@ -15,6 +15,7 @@ from unwritten.evaluation.boundary import Boundary
 from unwritten.evaluation.intervals import span
 from unwritten.evaluation.places import claims
 from unwritten.evaluation.scope import Scope
+from unwritten.language.forms import Tasks, as_tasks
 from unwritten.language.nodes import (
     Abs,
     Aggregate,
@@ -52,7 +53,7 @@ def unroll(node: Node, instance: Instance, algebra: Algebra[T]) -> T | Known:
 
 def unroll_rule(formula: Node, instance: Instance, algebra: Algebra[T]) -> Iterator[T | Known]:
     """A rule as a formula for each place where it applies, less those that are plainly true."""
-    for claim, scope in claims(spell_out_runs(formula), Scope(instance)):
+    for claim, scope in claims(spell_out_runs(formula), Scope(instance), as_tasks):
         for place in unroll_rows(claim, scope, algebra):
             if not (is_known(place) and place):
                 yield place
@@ -111,6 +112,8 @@ class _Walk:
             return list(scope.column(node).tolist())
         span(node, scope)  # Refuses what could wrap or divide by zero.
         algebra.spend(0)
+        if tasks := as_tasks(node):
+            return self.tasks(tasks, scope)
         match node:
             case Member():
                 return self.cells(scope.cells(node))
@@ -150,6 +153,14 @@ class _Walk:
                 return list(scope.column(node).tolist())
             case _:
                 assert_never(node)
+
+    def tasks(self, tasks: Tasks, scope: Scope) -> list[Any]:
+        nest = scope.enter(tasks.loops, tasks.guard)
+        each = list(self.zipped(tasks.parts, nest.inner))
+        groups = [[each[k] for k in members] for members in nest.members()]
+        if tasks.capacity is None:
+            return list(map(self.algebra.no_overlap, groups))
+        return list(map(self.algebra.cumulative, groups, self.rows(tasks.capacity, scope)))
 
     def zipped(self, nodes: Sequence[Node], scope: Scope) -> Iterator[tuple[Any, ...]]:
         return zip(*(self.rows(node, scope) for node in nodes), strict=True)

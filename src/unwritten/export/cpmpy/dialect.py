@@ -17,6 +17,7 @@ from unwritten.export.text import (
     on_one_line,
 )
 from unwritten.language.build import ONE, ZERO, conjunction, disjunction, over_values
+from unwritten.language.forms import Tasks, as_tasks
 from unwritten.language.identifiers import Identifiers, plain
 from unwritten.language.nodes import (
     Among,
@@ -120,13 +121,29 @@ class Python(Dialect):
         return f"{LOGIC_JOINT}{link} ".join(operands), Binding.OR
 
     def fold(self, node: Fold) -> str:
-        clauses = [f"for {self.loop(loop)}" for loop in node.loops]
-        clauses += [f"if {self.text(node.guard)}"] if node.guard else []
-        terms = JOINT.join([self.text(node.body), *clauses])
+        terms = JOINT.join([self.text(node.body), *self.clauses(node.loops, node.guard)])
         if node.aggregate in ("alldifferent", "circuit"):
             function = "AllDifferent" if node.aggregate == "alldifferent" else "Circuit"
             return f"cp.{function}({JOINT}{terms})"
         return f"{'' if is_fixed(node) else 'cp.'}{node.aggregate}({JOINT}{terms})"
+
+    def has_global(self, tasks: Tasks) -> bool:
+        return len(tasks.parts) < 4 and super().has_global(tasks)
+
+    def tasks(self, tasks: Tasks) -> str:
+        start, length, *demand = tasks.parts
+        clauses = " ".join(self.clauses(tasks.loops, tasks.guard))
+        parts = (start, length, Arithmetic("+", start, length), *demand)
+        lists = [f"[{self.text(part)} {clauses}]" for part in parts]
+        lists += [] if tasks.capacity is None else [self.text(tasks.capacity)]
+        call = f"cp.{'Cumulative' if demand else 'NoOverlap'}({JOINT}{f',{JOINT}'.join(lists)})"
+        # CPMpy refuses a global with no task.
+        return f"({call}{JOINT}if {lists[1]} else cp.BoolVal(True))" if tasks.guard else call
+
+    def clauses(self, loops: tuple[Loop, ...], guard: Node | None) -> list[str]:
+        return [f"for {self.loop(loop)}" for loop in loops] + (
+            [f"if {self.text(guard)}"] if guard else []
+        )
 
     def lex(self, node: Lex) -> str:
         lists = [
@@ -151,10 +168,9 @@ class Python(Dialect):
     def statements(self, formula: Node, indent: str) -> Iterator[str]:
         """A rule as loops around what is added to the model."""
         match formula:
-            case Fold("all", body, loops, guard):
-                heads = [f"for {self.loop(loop)}:" for loop in loops]
-                for head in heads + ([f"if {self.text(guard)}:"] if guard else []):
-                    yield indent + on_one_line(head)
+            case Fold("all", body, loops, guard) if not as_tasks(formula):
+                for head in self.clauses(loops, guard):
+                    yield indent + on_one_line(f"{head}:")
                     indent += INDENT
                 yield from self.statements(body, indent)
             case Logic("and", operands):

@@ -25,6 +25,7 @@ from unwritten.formats.dzn.names import identifiers, written
 from unwritten.formats.dzn.writing import MOST_AXES
 from unwritten.language.build import ONE, negation, over_values
 from unwritten.language.english.words import plural
+from unwritten.language.forms import Tasks
 from unwritten.language.identifiers import plain
 from unwritten.language.nodes import (
     Among,
@@ -182,6 +183,17 @@ class MiniZinc(Dialect):
             return f"{self.need(function)}([{self.text(node.body)}{JOINT}| {loops}])"
         function = "count" if function == "sum" and is_formula(node.body) else function
         return f"{function}({loops})({JOINT}{self.text(node.body)})"
+
+    def tasks(self, tasks: Tasks) -> str:
+        loops = self.generators(tasks.loops, tasks.guard)
+        lists = [f"[{self.text(part)} | {loops}]" for part in tasks.parts]
+        if tasks.capacity is not None:
+            function, lists = "cumulative", [*lists, self.text(tasks.capacity)]
+        elif len(lists) == 2:
+            function = "disjunctive_strict"
+        else:
+            function, lists = "diffn", lists[::2] + lists[1::2]
+        return f"{self.need(function)}({JOINT}{f',{JOINT}'.join(lists)})"
 
     def lex(self, node: Lex) -> str:
         loop = self.generators((node.loop,), None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,8 @@ from unwritten.language.signature import Signature
 
 _ROLES: tuple[Role, ...] = ("solution", "non-solution", "candidate")
 
+_OBJECTIVE = re.compile(r"^%[ \t]*(_objective[ \t]*=[ \t]*[-+.0-9eE]+[ \t]*;)", re.MULTILINE)
+
 
 def read_dzn(
     sources: Sequence[FilePath], signature: Signature | None, data: Sequence[FilePath] = ()
@@ -36,9 +39,20 @@ def read_dzn(
         if Path(path).suffix.lower() != ".dzn":
             raise InputError(f"{path} is not a .dzn file, as --data must be beside .dzn files.")
         shared |= _only(path)
-    readings = [_Reading(bundle, signature, shared) for bundle in bundles(sources)]
+    found = list(bundles(sources))
+    with_objective = bool(signature.get("objective")) if signature else _all_state_it(found)
+    readings = [_Reading(bundle, signature, shared, with_objective) for bundle in found]
     instances = to_instances([reading.statement() for reading in readings], signature)
     return [r.finished(instance) for r, instance in zip(readings, instances, strict=True)]
+
+
+def _all_state_it(found: Sequence[Bundle]) -> bool:
+    paths = (
+        path for b in found for path in ([b.source] if b.alone else b.examples.get("solution", ()))
+    )
+    texts = (text for text in map(read_text, paths) if not text.startswith("% ERROR:"))
+    stated = (_OBJECTIVE.search(text) is not None for text in texts)
+    return next(stated, False) and all(stated)
 
 
 def _only(path: FilePath) -> Assignments:
@@ -49,7 +63,10 @@ def _only(path: FilePath) -> Assignments:
 
 
 class _Reading:
-    def __init__(self, bundle: Bundle, signature: Signature | None, shared: Assignments) -> None:
+    def __init__(
+        self, bundle: Bundle, signature: Signature | None, shared: Assignments, with_objective: bool
+    ) -> None:
+        self.with_objective = with_objective
         self.bundle, self.known = bundle, signature or Signature()
         self.names = identifiers(self.known)
         self.meant = {self.names.symbol(symbol.name): symbol.name for symbol in self.known.symbols}
@@ -79,7 +96,11 @@ class _Reading:
         if text.startswith("% ERROR:"):
             self.notes.append(f"{path} is marked as an error, and was left out.")
             return
-        parts = parse(text, str(path))
+        # That collection also gives each solution's objective, in a comment.
+        parts = parse(_OBJECTIVE.sub(r"\1", text) if self.with_objective else text, str(path))
+        for part in parts if self.with_objective and role != "solution" else ():
+            if not {*map(self.meant.get, part)} & {"objective"} and "objective" not in part:
+                part |= parse("_objective = _;", str(path))[0]
         if not parts:
             raise InputError(f"{path} holds no assignment.")
         name = "" if self.bundle.alone else f"{path.parent.name}/{path.name}"

@@ -13,9 +13,10 @@ from unwritten.language.english.claims import Claim, Unsaid
 from unwritten.language.english.literal import Literal
 from unwritten.language.english.shapes import in_logic, with_letters, with_windows
 from unwritten.language.english.words import listed, sentence
+from unwritten.language.forms import as_tasks
 from unwritten.language.nodes import Node
 from unwritten.language.signature import Signature
-from unwritten.language.trees import is_formula
+from unwritten.language.trees import descendants, is_formula
 
 __all__ = ["to_english"]
 
@@ -28,7 +29,8 @@ def to_english(node: Node, signature: Signature) -> str:
     node, letters = with_letters(with_windows(in_logic(node)))
     said = (_said(idiom, node, signature) for idiom in (_RULES if is_formula(node) else _MEASURES))
     literal = Literal(signature, node)
-    words = next(filter(None, said), None) or literal.whole(node)
+    in_one_word = any(map(as_tasks, descendants(node)))
+    words = (not in_one_word and next(filter(None, said), None)) or literal.whole(node)
     legend = listed(f"{letter} is {literal.term(meant)}" for meant, letter in letters.items())
     return sentence(f"{words}, where {legend}" if legend else words, signature)
 

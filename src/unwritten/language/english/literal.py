@@ -16,6 +16,7 @@ from unwritten.language.build import (
 )
 from unwritten.language.english.shapes import between, parts_of, share_of, summands, values_owner
 from unwritten.language.english.words import AMOUNTS, VERBS, counted, listed, plural
+from unwritten.language.forms import Tasks, as_choice, as_neighbours, as_power, as_tasks
 from unwritten.language.nodes import (
     Abs,
     Among,
@@ -82,6 +83,10 @@ class Literal:
         term = self.term
         if tally := self._tally(node):
             return tally
+        if tasks := as_tasks(node):
+            return self._tasks(tasks)
+        if chosen := as_choice(node) if is_formula(node) else None:
+            return "if {}, then {}, and otherwise {}".format(*map(self.part, chosen))
         if parts := between(node):
             return "{1} is between {0} and {2}".format(*map(term, parts))
         match node:
@@ -127,11 +132,10 @@ class Literal:
                 c == same and not is_fixed(c)
             ):
                 return f"{listed([term(a), term(b), term(c)])} are not all equal"
-            case Logic("or", (*conditions, outcome)) if conditions and all(
-                map(_is_negative, conditions)
-            ):
+            case Logic("or", operands) if conditions := _conditions(operands):
                 given = listed(self.part(negation(condition)) for condition in conditions)
-                return f"if {given}, then {self.part(outcome)}"
+                outcomes = (self.part(one) for one in operands if one not in conditions)
+                return f"if {given}, then {listed(outcomes, 'or')}"
             case Logic("and", operands) if len(operands) > 2 and (alike := self._alike(operands)):
                 return f"{alike[0]} are all {alike[1]}"
             case Logic(connective, operands):
@@ -153,6 +157,19 @@ class Literal:
                     f"{term(right)} in dictionary order"
                 )
         return f"{term(node)} is not 0"
+
+    def _tasks(self, tasks: Tasks) -> str:
+        start, length, *more = (self.term(part, _SUM) for part in tasks.parts)
+        things = self.ranges(tasks.loops, tasks.guard)
+        if tasks.capacity is not None:
+            return (
+                f"with {things} taking up {more[0]} from {start} for {length}, "
+                f"at most {self.term(tasks.capacity)} is taken up at any time"
+            )
+        if more:
+            box = f"a rectangle of {length} by {more[1]} at ({start}, {more[0]})"
+            return f"with {things} as {box}, no two overlap"
+        return f"with {things} beginning at {start} and lasting for {length}, no two overlap"
 
     def _tally(self, node: Node) -> str | None:
         """A bound on how many of some conditions hold."""
@@ -184,7 +201,8 @@ class Literal:
         """A statement inside another, in brackets where its end would be unclear."""
         inner = node.operand if isinstance(node, Not) else node
         simple = isinstance(inner, Among | Compare | Const) or between(node)
-        wide = any(isinstance(below, Fold) and not is_fixed(below) for below in descendants(node))
+        folds = (below for below in descendants(node) if isinstance(below, Fold))
+        wide = any(not (is_fixed(fold) or as_neighbours(fold)) for fold in folds)
         words = self.statement(node)
         return words if simple and not wide and not self._tally(node) else f"({words})"
 
@@ -198,6 +216,16 @@ class Literal:
             return alias, _ATOM
         if share := share_of(node):
             return f"about {share[0]} of {term(share[1])}", phrase
+        if raised := as_power(node):
+            base = term(raised[0], _SUM - 1 if isinstance(raised[0], Fold) else _ATOM)
+            words = (
+                f"the square of {base}" if raised[1] == 2 else f"{base} to the power {raised[1]}"
+            )
+            return words, _SUM if isinstance(raised[0], Var | Param) else phrase
+        if (chosen := as_choice(node)) and not is_formula(node):
+            return f"({term(chosen[1])} if {self.part(chosen[0])}, else {term(chosen[2])})", _ATOM
+        if around := as_neighbours(node):
+            return f"the sum of the {around[1]} cells around {term(around[0])}", _SUM
         match node:
             case Const(value):
                 return f"{value:.{_DIGITS}g}" if isinstance(value, float) else f"{value:d}", _ATOM
@@ -333,6 +361,18 @@ class Literal:
         steps = "" if loop.step == ONE else f" in steps of {term(loop.step)}"
         last = minus(loop.stop, 1)
         return f"{which or 'values'} {index} from {term(loop.start)} to {term(last)}{steps}"
+
+
+def _conditions(clause: Sequence[Node]) -> Sequence[Node]:
+    """The parts of an "or" that read better as the "if" of the others."""
+    found = [one for one in clause if _is_negative(one)]
+    if not found and not all(map(_is_zero, clause)) and not all(map(is_fixed, clause)):
+        found = [one for one in clause if _is_zero(one)]
+    return found[: len(clause) - 1]
+
+
+def _is_zero(test: Node) -> bool:
+    return isinstance(test, Compare) and test == Compare("==", test.left, ZERO)
 
 
 def _is_negative(formula: Node) -> bool:

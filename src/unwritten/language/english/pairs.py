@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import permutations
 
-from unwritten.language.build import ONE, ZERO, conjunction, disjunction, minus, plus
+from unwritten.language.build import ONE, ZERO, minus, plus
 from unwritten.language.english.claims import Claim, Loops, Unsaid
 from unwritten.language.english.literal import noun_of
 from unwritten.language.english.shapes import indices_in, subscripts
 from unwritten.language.english.words import counted
+from unwritten.language.forms import comes_first
 from unwritten.language.nodes import (
     Arithmetic,
     Compare,
@@ -87,8 +88,8 @@ def _any_two(claim: Claim, pair: Pair, source: Loops, length: Node | None) -> Pa
     loops = [(source.loops[index], source.loops[other]) for index, other in partners.items()]
     (first, second), *others = loops
     level = [Compare("==", Index(a), Index(b)) for a, b in partners.items()]
-    orders = (conjunction((*level[:k], Compare("<", c.left, c.right))) for k, c in enumerate(level))
-    in_order, unlike = disjunction(orders), Compare("!=", level[0].left, level[0].right)
+    in_order = comes_first([same.left for same in level], [same.right for same in level])
+    unlike = Compare("!=", level[0].left, level[0].right)
     ordered, after = True, ""
     if not others and claim.runs(
         second, plus(Index(first.index), first.step), second.stop, first.step

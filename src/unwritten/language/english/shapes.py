@@ -8,6 +8,7 @@ from itertools import count, product
 from operator import eq, ge, gt, le, lt, ne
 
 from unwritten.language.build import ONE, conjunction, disjunction, negation, over_values, plus
+from unwritten.language.forms import as_choice, as_tasks
 from unwritten.language.nodes import (
     Arithmetic,
     Compare,
@@ -118,6 +119,8 @@ def difference(one: Node, other: Node, signature: Signature) -> dict[Node, float
 
 def in_logic(node: Node) -> Node:
     """With products of conditions as `and`, and small sums of them as `or` where they are that."""
+    if as_tasks(node) or as_choice(node):
+        return node
     node = rebuild(node, in_logic)
     match node:
         case Arithmetic("*", left, right) if is_formula(left) and is_formula(right):
@@ -171,7 +174,7 @@ def with_letters(root: Node) -> tuple[Node, dict[Node, str]]:
         return Index(letters.setdefault(node, name))
 
     def in_bounds(node: Node) -> Node:
-        if is_fixed(node):
+        if is_fixed(node) or as_tasks(node):
             return node
         if not isinstance(node, Compare):
             return rebuild(node, in_bounds)

@@ -117,6 +117,12 @@ def _arranged(claim: Claim, fold: Fold) -> str:
             base, plus(minus(Extreme(other, "highest"), Extreme(other, "lowest")), 1)
         ):
             return f"no combination of {one} and {other} appears twice"
+        case _, Arithmetic(
+            "+", Arithmetic("*", Arithmetic("min", Var(one) as a, Var(other) as b), base), larger
+        ) if larger == Arithmetic("max", a, b) and claim.same(
+            base, plus(minus(Extreme(other, "highest"), Extreme(other, "lowest")), 1)
+        ):
+            return f"no combination of {one} and {other} appears twice, in either order"
     if noun := _noun(claim, fold.body):
         return f"no {noun} appears twice"
     return f"all {values_of(claim, fold.body)} differ"

@@ -14,7 +14,7 @@ from unwritten.solving.algebra import CANNOT_DIVIDE, Algebra, Known
 from unwritten.solving.clock import watch
 from unwritten.solving.fractions import Exact, exact, whole_multiples
 from unwritten.solving.sat.cells import Cells
-from unwritten.solving.sat.flat import Constraint, Flat
+from unwritten.solving.sat.flat import Constraint, Flat, Kind
 from unwritten.solving.sat.terms import (
     Bit,
     Call,
@@ -84,6 +84,8 @@ class Encoding:
                 yield from self._distinct(terms)
             case Global("circuit", terms, True) if not when:
                 yield from self._tour(terms)
+            case Global("no_overlap" | "no_overlap_2d" | "cumulative", _, True) if not when:
+                yield from self._scheduled(formula)
             case int() | float():
                 if not formula:
                     yield Constraint("bool_or", unless)
@@ -125,6 +127,10 @@ class Encoding:
 
     def _spelt_out(self, formula: Global) -> Value:
         terms, algebra = formula.terms, self.terms
+        if formula.kind == "cumulative":
+            return Algebra.cumulative(algebra, formula.tasks, terms[0])
+        if formula.kind in ("no_overlap", "no_overlap_2d"):
+            return Algebra.no_overlap(algebra, formula.tasks)
         if formula.kind != "lex":
             spell = Algebra.alldifferent if formula.kind == "alldifferent" else Algebra.circuit
             return spell(algebra, terms)
@@ -163,6 +169,19 @@ class Encoding:
                     yield Constraint("exactly_one", literals)
                 elif len(literals) > 1:
                     yield Constraint("at_most_one", literals)
+
+    def _scheduled(self, formula: Global) -> Iterator[Constraint]:
+        tasks, pooled = formula.tasks, formula.kind == "cumulative"
+        spans = [task[k : k + 2] for task in tasks for k in range(0, len(task) - 1, 2)]
+        starts, factor = self._variables([start for start, _ in spans])
+        if factor != 1:
+            yield from self.require(self._spelt_out(formula))
+            return
+        lengths = [cast(int, length) for _, length in spans]
+        demands = [formula.terms[0], *(task[2] for task in tasks)] if pooled else []
+        yield Constraint(
+            cast(Kind, formula.kind), starts, lengths, tuple(cast(int, n) * 1 for n in demands)
+        )
 
     def _tour(self, terms: Sequence[Value]) -> Iterator[Constraint]:
         self.terms.spend(len(terms) ** 2)

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 from ortools.sat.python import cp_model_helper as sat
 
 from unwritten.errors import TooLargeError
-from unwritten.solving.sat.flat import Assignment, Constraint, Part
+from unwritten.solving.sat.flat import OF_TASKS, Assignment, Constraint, Part
 
 Verdict: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
 
@@ -159,11 +159,34 @@ def _lines(part: Part) -> Iterator[str]:
     for position, (variable, domain) in enumerate(part.domains.items()):
         names[variable], names[~variable] = str(position), str(~position)
         yield declared[domain]
+    intervals = 0  # They come first, since a constraint names each by its number in the model.
+    for constraint in (c for c in part.constraints if c.kind in OF_TASKS):
+        yield from _of_tasks(constraint, names.__getitem__, intervals)
+        intervals += len(constraint.refs) + 1
     for constraint in part.constraints:
-        yield _text(constraint, names.__getitem__)
+        if constraint.kind not in OF_TASKS:
+            yield _text(constraint, names.__getitem__)
     if objective := part.objective:
         variables = ",".join(map(names.__getitem__, objective))
         yield f"objective{{vars:[{variables}]coeffs:[{_listed(objective.values())}]}}"
+
+
+def _of_tasks(constraint: Constraint, name: Callable[[int], str], first: int) -> Iterator[str]:
+    """An interval for each task, numbered from `first`, and then the constraint on them."""
+    for start, length in zip(map(name, constraint.refs), constraint.weights, strict=True):
+        at = f"vars:{start} coeffs:1"
+        ends = f"start{{{at}}}end{{{at} offset:{length:d}}}"
+        yield f"constraints{{interval{{{ends}size{{offset:{length:d}}}}}}}"
+    numbers = range(first, first + len(constraint.refs))
+    body = f"intervals:[{_listed(numbers)}]"
+    if constraint.kind == "no_overlap_2d":
+        body = f"x_intervals:[{_listed(numbers[::2])}]y_intervals:[{_listed(numbers[1::2])}]"
+    elif constraint.kind == "cumulative":
+        capacity, *demands = constraint.domain
+        body += f"capacity{{offset:{capacity}}}" + "".join(
+            f"demands{{offset:{n}}}" for n in demands
+        )
+    yield f"constraints{{{constraint.kind}{{{body}}}}}"
 
 
 def _text(constraint: Constraint, name: Callable[[int], str]) -> str:

@@ -12,8 +12,10 @@ from msgspec import Struct
 from unwritten.solving.clock import watch
 
 Kind: TypeAlias = Literal[
-    "bool_or", "at_most_one", "exactly_one", "linear", "all_diff", "lin_max", "int_prod", "circuit"
-]
+    "bool_or", "at_most_one", "exactly_one", "linear", "all_diff", "lin_max", "int_prod", "circuit",
+    "no_overlap", "no_overlap_2d", "cumulative",
+]  # fmt: skip
+OF_TASKS = ("no_overlap", "no_overlap_2d", "cumulative")
 Domain: TypeAlias = tuple[int, ...]
 """The two ends of each interval, rising."""
 Assignment: TypeAlias = dict[int, int]
@@ -32,8 +34,10 @@ class Constraint(Struct, frozen=True, eq=False, gc=False):
     kind: Kind
     refs: Sequence[int]
     weights: Sequence[int] = ()
-    """For "linear", a factor for each variable. For "circuit", the tail and head of each arc."""
+    """For "linear", a factor for each variable. For "circuit", the tail and head of each arc.
+    For tasks, the length that goes with each start."""
     domain: Domain = ()
+    """For "cumulative", the capacity and then the demands."""
     when: tuple[int, ...] = ()
     """A "linear" constraint applies only where these literals hold."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from itertools import combinations
 from typing import Any
 
 import cpmpy as cp
@@ -89,6 +90,17 @@ def _stated(
         return cp.any(
             [*(literal(~ref) for ref in constraint.when), _within(total, constraint.domain)]
         )
+    spans = [(start, n, start + n) for start, n in zip(terms, constraint.weights, strict=False)]
+    if kind == "no_overlap":
+        return cp.NoOverlap(*map(list, zip(*spans, strict=True)))
+    if kind == "cumulative":
+        capacity, *demands = constraint.domain
+        return cp.Cumulative(*map(list, zip(*spans, strict=True)), demands, capacity)
+    if kind == "no_overlap_2d":
+        return [
+            cp.any([(a[2] <= b[0]) | (b[2] <= a[0]) for a, b in zip(*boxes, strict=True)])
+            for boxes in combinations(zip(spans[::2], spans[1::2], strict=True), 2)
+        ]
     if kind == "all_diff":
         return cp.AllDifferent(terms)
     return terms[0] == (cp.Maximum(terms[1:]) if kind == "lin_max" else terms[1] * terms[2])

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count, islice
 
 from unwritten.solving.sat.engine import Attempt
-from unwritten.solving.sat.flat import Assignment, Part
+from unwritten.solving.sat.flat import OF_TASKS, Assignment, Part
 
 _LEAN = "num_workers:1 symmetry_level:0 cp_model_probing_level:0 "
 _SHUFFLED = "permute_variable_randomly:true permute_presolve_constraint_order:true "
@@ -80,6 +80,8 @@ def proving(part: Part, share: float) -> Iterator[Attempt]:
     orderings = sum(bool(c.when) and len(c.refs) > 1 for c in part.constraints)
     if len(part.objective) > 1:
         ways = (CORES, LINEAR, LOCAL)
+    elif any(c.kind in OF_TASKS for c in part.constraints):
+        ways = (PLAIN, THOROUGH, CORES)  # The globals' own propagation does most.
     elif orderings > len(part.constraints) / 4:
         ways = (THOROUGH, CORES, LINEAR)
     else:

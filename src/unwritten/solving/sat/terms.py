@@ -8,12 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
 from unwritten.language.nodes import OPPOSITE, Operator, Relation
-from unwritten.solving.algebra import Algebra, Connective, End, Known, holds, is_known
+from unwritten.solving.algebra import (
+    Algebra,
+    Connective,
+    End,
+    Known,
+    holds,
+    is_known,
+    suit_a_global,
+)
 from unwritten.solving.clock import watch
 
 Options: TypeAlias = tuple[int, ...] | range
@@ -91,11 +100,19 @@ class Junction(_Frozen, frozen=True):
 
 
 class Global(_Frozen, frozen=True):
-    """A global constraint, or its negation. For "lex", the two lists stand end to end."""
+    """A global constraint, or its negation. For "lex", the two lists stand end to end.
 
-    kind: Literal["alldifferent", "circuit", "lex"]
+    So do tasks, after the capacity if there is one.
+    """
+
+    kind: Literal["alldifferent", "circuit", "lex", "no_overlap", "no_overlap_2d", "cumulative"]
     terms: tuple[Value, ...]
     wanted: bool = True
+
+    @property
+    def tasks(self) -> list[tuple[Value, ...]]:
+        width = {"no_overlap": 2, "cumulative": 3, "no_overlap_2d": 4}[self.kind]
+        return [self.terms[k : k + width] for k in range(width % 2, len(self.terms), width)]
 
 
 Term: TypeAlias = Table | Wide | Bit | Sum | Call | Choice | Sign | Same | Junction | Global
@@ -227,6 +244,16 @@ class Terms(Algebra[Term]):
 
     def circuit(self, terms: Sequence[Value]) -> Value:
         return Global("circuit", tuple(terms))
+
+    def no_overlap(self, tasks: Sequence[Sequence[Value]]) -> Value:
+        if not suit_a_global(tasks):
+            return super().no_overlap(tasks)
+        return Global("no_overlap" if len(tasks[0]) == 2 else "no_overlap_2d", tuple(chain(*tasks)))
+
+    def cumulative(self, tasks: Sequence[Sequence[Value]], capacity: Value) -> Value:
+        if not suit_a_global(tasks, capacity):
+            return super().cumulative(tasks, capacity)
+        return Global("cumulative", (capacity, *chain(*tasks)))
 
     def lex(self, left: Sequence[Value], right: Sequence[Value]) -> Value:
         return Global("lex", (*left, *right))
