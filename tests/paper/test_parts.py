@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from unwritten.language.nodes import Param
-from unwritten.learning.rules.features import Feature
+from unwritten.learning.rules.bounding.features import Feature
 from unwritten.learning.rules.paper.extremes import LOWER, UPPER, Extremes, outward
 from unwritten.learning.rules.paper.fitting import Side
 from unwritten.learning.rules.paper.layouts import Layout

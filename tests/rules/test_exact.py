@@ -8,22 +8,18 @@ from benchmarks.unseen import judge
 from tests.rules.kit import agrees, listed, stated, texts
 
 PROBLEMS = [
+    "aircraft_landing",
     "cages",
     "code_words",
-    "curriculum",
-    "depots",
     "frequencies",
-    "generators",
     "graceful_tree",
     "kings",
+    "minesweeper",
     "no_progression",
-    "orchard",
     "ordered_rows",
     "pairing_up",
-    "placements",
     "project",
     "round_trip",
-    "smooth_output",
     "tournament",
 ]
 

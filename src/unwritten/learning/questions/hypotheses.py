@@ -17,13 +17,13 @@ from unwritten.language.build import conjunction, plus
 from unwritten.language.nodes import RUNS, Compare, Fold, Logic, Node
 from unwritten.language.signature import Signature
 from unwritten.language.trees import children, is_fixed, is_formula, is_real
-from unwritten.learning.rules.bounds import Bounds
-from unwritten.learning.rules.evidence import pile_up
+from unwritten.learning.rules.bounding.bounds import Bounds
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.full import full_measures
 from unwritten.learning.rules.grammar.survey import Survey
-from unwritten.learning.rules.prices import Prices
 from unwritten.learning.rules.sample import Sample
+from unwritten.learning.rules.score.evidence import pile_up
+from unwritten.learning.rules.score.prices import Prices
 from unwritten.learning.rules.tidy import tidied
 from unwritten.learning.rules.tolerance import Tolerance, exceptions_in_all
 

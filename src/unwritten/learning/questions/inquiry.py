@@ -225,11 +225,11 @@ class Inquiry:
         self._weigh(formulas, np.hstack([rungs[-1], far]))
         return np.unique(np.hstack([*rungs, far]), axis=1)
 
-    def _weigh(self, formulas: Sequence[Node], foils: Array) -> None:
+    def _weigh(self, formulas: Sequence[Node], nulls: Array) -> None:
         beliefs, examples = self.beliefs, min(self._at_hand, 8)
-        passing = np.count_nonzero(~beliefs.broken(formulas, foils), axis=1)
+        passing = np.count_nonzero(~beliefs.broken(formulas, nulls), axis=1)
         for formula, bits in zip(
-            formulas, np.log2((foils.shape[1] + 1) / (passing + 1)), strict=True
+            formulas, np.log2((nulls.shape[1] + 1) / (passing + 1)), strict=True
         ):
             hypothesis = beliefs.pool[formula]
             odds = min(examples * bits, hypothesis.ceiling) - hypothesis.price

@@ -12,8 +12,8 @@ from unwritten.data.instance import Instance
 from unwritten.errors import TooLargeError
 from unwritten.language.nodes import Node
 from unwritten.learning.breaches import Breaches
-from unwritten.learning.rules.edits import Editor
-from unwritten.learning.rules.rounding import rounding_in
+from unwritten.learning.rules.bounding.rounding import rounding_in
+from unwritten.learning.rules.sampling.edits import Editor
 from unwritten.solving.drafts import Draft, choices, entered, keeping
 from unwritten.solving.sat.flat import Constraint
 from unwritten.solving.sat.formulation import Answer, Formulation

@@ -23,9 +23,9 @@ def learn_rules(instances: Sequence[Instance], options: RuleOptions) -> Theory:
 
         theory = learn_by_the_paper(instances, additions, options)
     else:
-        from unwritten.learning.rules.search import Search
+        from unwritten.learning.rules.learn import learn
 
-        theory = Search(instances, additions, options).theory()
+        theory = learn(instances, additions, options)
     return theory if options.keep is None else _with_settled(theory, options.keep)
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 from math import inf, log2
 
 import numpy as np
@@ -15,7 +16,8 @@ from unwritten.evaluation.program import Batch
 from unwritten.language.build import minus, plus
 from unwritten.language.nodes import Compare, Fold, Node, Var
 from unwritten.language.trees import descendants
-from unwritten.learning.rules.bounds import Bounds
+from unwritten.learning.rules.bounding.bounds import Bounds
+from unwritten.learning.rules.budget import Budget
 from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.sample import Reading
@@ -39,7 +41,7 @@ class Definition:
     def optimised(self, k: int, by_chance: Array) -> tuple[int, float, float] | None:
         """If the examples are far better than chance, the cell and a range that is as good.
 
-        Foils stay in that range. All that good solutions have in common would otherwise look
+        Null samples stay in that range. All that good solutions have in common would otherwise look
         like a rule.
         """
         sample = self.readings[k].sample
@@ -51,12 +53,12 @@ class Definition:
         return (cell, -inf, most) if usual > most else (cell, least, inf)
 
 
-def definitions(bounds: Bounds, measures: Sequence[Measure]) -> list[Definition]:
+def definitions(bounds: Bounds, measures: Sequence[Measure], budget: Budget) -> list[Definition]:
     """At most one for each variable, and none that reads a variable defined after it."""
     variables, found = bounds.survey.variables, []
     used: set[str] = set()
     for variable in sorted(variables, key=lambda v: v.size) if len(variables) > 1 else ():
-        if not variable.labels and not variable.real:
+        if not variable.labels and not variable.real and not budget.spent:
             barred = used | {variable.name}
             usable = [m for m in measures if m.relations and not _variables(m.term) & barred]
             options = (_weighed(bounds, *pair) for pair in _equal_terms(bounds, variable, usable))
@@ -65,6 +67,27 @@ def definitions(bounds: Bounds, measures: Sequence[Measure]) -> list[Definition]
                 found.append(max(paying, key=lambda option: option.bits))
                 used.add(variable.name)
     return found[::-1]
+
+
+def extended(
+    bounds: Bounds, known: Sequence[Definition], offers: Iterable[tuple[Var, Measure]]
+) -> list[Definition]:
+    """With the first offer that pays for each other variable, each after those that it reads."""
+    found = {definition.cell.name: definition for definition in known}
+    for cell, measure in sorted(offers, key=lambda offer: offer[1].cost):
+        if cell.name in found or bounds.survey.first.named[cell.name].real:
+            continue
+        if (option := _weighed(bounds, cell, measure)) and option.bits > 0:
+            found = _in_order(found | {cell.name: option}) or found
+    return list(found.values())
+
+
+def _in_order(found: dict[str, Definition]) -> dict[str, Definition] | None:
+    reads = {name: _variables(one.readings[0].measure.term) for name, one in found.items()}
+    try:
+        return {n: found[n] for n in TopologicalSorter(reads).static_order() if n in found}
+    except CycleError:
+        return None
 
 
 def _variables(node: Node) -> set[str]:
@@ -113,7 +136,8 @@ def _weighed(bounds: Bounds, cell: Var, measure: Measure) -> Definition | None:
     for reading in readings:
         sample, variable = reading.sample, reading.sample.instance.named[cell.name]
         wrong = ~reading.values.all(axis=0)
-        if wrong.mean() > 2 * bounds.tolerance.share or reading.places != variable.size:
+        each_once = len(np.unique(reading.scope.cells(cell))) == reading.places == variable.size
+        if wrong.mean() > 2 * bounds.tolerance.share or not each_once:
             return None
         if not bounds.tolerance.budget and not all(v.all() for _, v in reading.everywhere()):
             return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from math import e, log2
@@ -32,7 +32,8 @@ from unwritten.language.nodes import (
 from unwritten.language.signature import Signature, Symbol
 from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.cliques import maximal_cliques
-from unwritten.learning.rules.trial import Trial
+from unwritten.learning.rules.pairs import hidden_pairs
+from unwritten.learning.rules.score.trial import Trial
 from unwritten.theory import CellName, Evidence, Rule
 
 MOST_CELLS = 1_500
@@ -67,6 +68,7 @@ def discoveries(trial: Trial, seed: int) -> list[Discovery]:
     for variable in survey.variables:
         if variable.size > 2 and not variable.real and variable.high - variable.low < MOST_CELLS:
             covered = _kept_apart(trial.rules, survey.first, variable)
+            found += explorer.relate(variable, trial, covered)
             for clash in _clashes(variable):
                 found += explorer.explore(variable, clash, covered)
     return found
@@ -148,9 +150,7 @@ class _Explorer:
         groups = [cells[clique] for clique in self._cover(cells, clash, apart, covered)]
         if not groups:
             return []
-        name = next(
-            n for k in count(1) if not self._is_taken(n := f"linked_cells{k if k > 1 else ''}")
-        )
+        name = self._new_name()
         instance = replace(self.instance, groups={**self.instance.groups, name: Groups.of(groups)})
         formula = self._formula(name, clash)
         wrong = int((~evaluate(formula, Scope(instance), self.values)).sum())
@@ -167,11 +167,38 @@ class _Explorer:
             round(float(chance), 1),
             round(float(sum(inside) * self.worth * log2(e) - cost), 1),
         )
-        named = tuple(
-            tuple((variable.name, instance.position(cell)[1]) for cell in group)
-            for group in sorted(group.tolist() for group in groups)
+        return [Discovery(name, self._named(groups), Rule(formula, evidence))]
+
+    def relate(self, variable: Variable, trial: Trial, covered: Array) -> Iterator[Discovery]:
+        """Pairs in other relations than "differ". `covered` is brought up to date."""
+        cells, walk = self.instance.cells_of(variable.name).ravel(), trial.walks[0]
+        if (
+            variable.labels
+            or self.budget
+            or self.values.shape[1] != sum(len(i.solutions) for i in trial.bounds.survey.instances)
+        ):
+            return
+        for pairs in hidden_pairs(
+            self.values[cells], walk.nulls.values[cells], self.worth, covered
+        ):
+            name, groups = self._new_name(), cells[pairs.cells]
+            self.instance = replace(
+                self.instance, groups={**self.instance.groups, name: Groups.of(list(groups))}
+            )
+            members = (Member(name, Index(self.group), position) for position in (ZERO, ONE))
+            self.formulas.append(for_all(pairs.claim(*members), (along(self.group, name),)))
+            evidence = Evidence(len(groups) * self.values.shape[1], bits=round(pairs.bits, 1))
+            yield Discovery(name, self._named(groups), Rule(self.formulas[-1], evidence))
+
+    def _new_name(self) -> str:
+        names = (f"linked_cells{k if k > 1 else ''}" for k in count(1))
+        return next(name for name in names if self.instance.signature.get(name) is None)
+
+    def _named(self, groups: Iterable[Array]) -> tuple[tuple[CellName, ...], ...]:
+        places = (
+            map(self.instance.position, group) for group in sorted(g.tolist() for g in groups)
         )
-        return [Discovery(name, named, Rule(formula, evidence))]
+        return tuple(tuple((variable.name, at) for variable, at in group) for group in places)
 
     def _cover(self, cells: Array, clash: _Clash, apart: Array, covered: Array) -> list[Array]:
         """Large cliques first, for as long as the solver can still make two cells clash."""
@@ -182,12 +209,12 @@ class _Explorer:
             if not left.any():
                 break
             if question < _MOST_QUESTIONS:
-                foil = self._foil(
+                null = self._null(
                     clash, [cells[c] for c in chosen], cells[np.argwhere(np.triu(left))]
                 )
-                if foil is None:
+                if null is None:
                     break
-                key = clash.key(foil[cells].astype(np.int64))
+                key = clash.key(null[cells].astype(np.int64))
                 left &= (key[:, None] == key) & (key >= 0)
             useful = [c for c in cliques if left[np.ix_(c, c)].any()] or [
                 *np.argwhere(np.triu(left))
@@ -201,7 +228,7 @@ class _Explorer:
                     taken[clique] = covered[np.ix_(clique, clique)] = True
         return chosen
 
-    def _foil(self, clash: _Clash, groups: list[Array], pairs: Array) -> Array | None:
+    def _null(self, clash: _Clash, groups: list[Array], pairs: Array) -> Array | None:
         """A solution of the rules and groups so far, in which one of the pairs clashes."""
         from unwritten.solving.sampling import sample
 
@@ -210,19 +237,16 @@ class _Explorer:
         formulas = [*self.formulas, Not(self._formula(" pairs", clash))]
         formulas += [self._formula(" chosen", clash)] if groups else []
         try:
-            foils = sample(formulas, instance, 1, self.seed, _EFFORT, False)
+            nulls = sample(formulas, instance, 1, self.seed, _EFFORT, False)
         except UnwrittenError:
             return None
-        return foils[:, 0] if foils.size else None
+        return nulls[:, 0] if nulls.size else None
 
     def _formula(self, name: str, clash: _Clash) -> Node:
         group = Index(self.group)
         members = Loop(self.member, ZERO, Length(name, group))
         claim = clash.apart(Member(name, group, Index(self.member)), (members,))
         return for_all(claim, (along(self.group, name),))
-
-    def _is_taken(self, name: str) -> bool:
-        return self.instance.signature.get(name) is not None
 
 
 def _coincidences(keys: Array) -> tuple[Array, Array]:

@@ -1,4 +1,4 @@
-"""Hold each kept rule against foils of the others, and drop or exchange it if it no longer pays."""
+"""Backward elimination: weigh each rule beside the others, and drop or exchange it if it fails."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from unwritten.language.nodes import Logic, Not
-from unwritten.learning.rules import consulting
 from unwritten.learning.rules.candidates import Candidate
-from unwritten.learning.rules.evidence import pile_up
+from unwritten.learning.rules.sampling import solver
+from unwritten.learning.rules.score.evidence import pile_up
+from unwritten.learning.rules.score.trial import Trial, Weighed
 from unwritten.learning.rules.selection import BASIC, BEYOND_DOUBT, MANY, Selection, best_named
 from unwritten.learning.rules.tolerance import PLAIN
-from unwritten.learning.rules.trial import Trial, Weighed
 
 _SIMPLE = 7.0
 _MOST_RIVALS = 12
@@ -21,7 +21,7 @@ _MOST_RIVALS = 12
 def retest(selection: Selection, vouched: Mapping[Candidate, float]) -> bool:
     """True if any rule changed. Some have bits from elsewhere, and only get their figures."""
     changed = False
-    for rule in _in_order(selection):
+    for rule in selection.budget.within(_in_order(selection)):
         selection.report("testing each against the others")
         supposed = [one.candidate for one in selection.near_misses if rule.measure.cost <= PLAIN]
         trial = selection.without(rule, *supposed)
@@ -38,7 +38,8 @@ def retest(selection: Selection, vouched: Mapping[Candidate, float]) -> bool:
                 selection.kept[rule] = weighed
                 continue
             selection.drop(rule, None if supposed else trial)
-            changed = True
+            # A rule that the others imply leaves the null samples as they were.
+            changed |= bool(better or weighed.bits)
             if better:
                 selection.keep(better)
     return changed
@@ -53,7 +54,7 @@ def _in_order(selection: Selection) -> list[Candidate]:
         rules = [rule for rule in rules if rule not in patterns]
     # With no solver to fall back on, a strong rule must not be tested beside its own
     # consequences, which would hold the chains in. Those are cheaper, and then go first.
-    sign = 1 if consulting.is_out_of_reach(selection.trial) else -1
+    sign = 1 if solver.is_out_of_reach(selection.trial) else -1
     return sorted(rules, key=lambda rule: sign * rule.length)
 
 
@@ -69,11 +70,11 @@ def _weighed_again(selection: Selection, rule: Candidate, trial: Trial) -> Weigh
     if weighed.chance and rule.length <= _SIMPLE and _is_sure(before):
         # The others do not imply it, and it is the chains that are slow.
         return replace(before, chance=weighed.chance)
-    if consulting.is_possible(trial):
-        weighed = max(weighed, consulting.with_solver_foils(trial).weigh(rule), key=_gain)
+    if solver.is_possible(trial):
+        weighed = max(weighed, solver.resampled(trial).weigh(rule), key=_gain)
         if not weighed.pays and _is_sure(before):
-            return consulting.with_solver_foils(trial, Not(rule.formula)).weigh(rule)
-    elif consulting.is_out_of_reach(trial) and _is_sure(before):
+            return solver.resampled(trial, Not(rule.formula)).weigh(rule)
+    elif solver.is_out_of_reach(trial) and _is_sure(before):
         # Only the rules that leave the chains room to move can show that it is needless.
         loose = trial.under([other for other in trial.rules if other.measure.cost <= BASIC])
         loose.walk_on(short)

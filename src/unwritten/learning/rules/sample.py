@@ -21,7 +21,7 @@ MOST_EXAMPLES = 64
 """The search looks at this many examples of an instance. A rule is then held against all."""
 
 MOST_WEIGHT = 40
-"""Foils cannot tell rates apart that only more examples than this would show."""
+"""Null samples cannot tell rates apart that only more examples than this would show."""
 
 _KEPT_ENTRIES = 20_000
 

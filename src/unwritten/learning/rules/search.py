@@ -1,4 +1,4 @@
-"""Learning with the full grammar, from the instances to the rules and their evidence."""
+"""The state of one search for rules, and the steps that `learn` takes with it."""
 
 from __future__ import annotations
 
@@ -10,36 +10,37 @@ from unwritten.data.instance import Instance
 from unwritten.evaluation.binding import bind
 from unwritten.language.build import for_all
 from unwritten.language.nodes import Node
-from unwritten.language.printer import to_text
 from unwritten.language.trees import symbols_in
-from unwritten.learning.rules.bounds import Bounds
+from unwritten.learning.rules.bounding.bounds import Bounds
+from unwritten.learning.rules.budget import Budget
 from unwritten.learning.rules.candidates import Candidate, as_measures
-from unwritten.learning.rules.carrying import pro_rata, share_of_cover
-from unwritten.learning.rules.definitions import definitions
-from unwritten.learning.rules.discovery import discoveries, with_groups
+from unwritten.learning.rules.definitions import definitions, extended
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.full import full_measures
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.grammar.survey import Survey
-from unwritten.learning.rules.naming import alternatives
 from unwritten.learning.rules.options import RuleOptions
+from unwritten.learning.rules.parameter_priors import (
+    close_other_sides,
+    explain_columns,
+    keep_expected,
+)
 from unwritten.learning.rules.pooling import signature_of
+from unwritten.learning.rules.relations.mining import Depth, Miner
+from unwritten.learning.rules.relations.table import Probe
 from unwritten.learning.rules.retesting import retest
-from unwritten.learning.rules.rounding import with_rounding
 from unwritten.learning.rules.sample import Lines, Sample, lines_of
-from unwritten.learning.rules.selection import Selection
-from unwritten.learning.rules.supplied import close_other_sides, explain_columns
-from unwritten.learning.rules.tidy import merged, tidied
-from unwritten.learning.rules.tolerance import Tolerance, always_holds, exceptions_in_all
-from unwritten.learning.rules.trial import Trial, Weighed
-from unwritten.learning.rules.walk import Walk
-from unwritten.theory import Evidence, Rule, Theory, Usual
+from unwritten.learning.rules.sampling.walk import Walk
+from unwritten.learning.rules.score.trial import Trial
+from unwritten.learning.rules.selection import SIMPLEST, Selection
+from unwritten.learning.rules.tolerance import Tolerance, always_holds
+from unwritten.learning.rules.unexplained import unused
+from unwritten.theory import Theory
 
 _ENOUGH_WEIGHT = 100
-"""Foils are drawn for three instances, and for more until their examples are worth this many."""
+"""Chains run in three instances, and in more until their examples are worth this many."""
 
 _ROUNDS = 3
-_MOST_RUNNERS_UP, _MOST_NEAR_MISSES = 12, 3
 
 
 class Search:
@@ -54,17 +55,15 @@ class Search:
         self.samples = [Sample(i, _lines(survey, i), self.rng) for i in instances]
         tolerance = Tolerance(self.samples, options.tolerate)
         self.bounds = Bounds(survey, self.samples, tolerance, options.bounds == "numeric")
-        self.measures = full_measures(survey, grammar)
+        self.budget = Budget(options.deadline)
+        self.measures = full_measures(survey, grammar, self.budget.share())
         self.earlier = earlier = options.keep or Theory(self.signature)
-        settled = self._stated(r.formula for r in earlier.rules if r.status != "learned")
-        # Foils keep the dropped rules too, so that none comes back in other words.
-        self.dropped = [c for c in self._stated(earlier.dropped) if always_holds(c)]
-        self.definitions = definitions(self.bounds, self.measures)
-        given = [*settled, *self.dropped, *(d.rule for d in self.definitions)]
-        trial = Trial(self.bounds, self._walks(), given)
-        self.selection = Selection(trial, earlier.dropped, options.progress or (lambda _: None))
+        self.settled = self.stated(r.formula for r in earlier.rules if r.status != "learned")
+        # Null samples keep the dropped rules too, so that none comes back in other words.
+        self.dropped = [c for c in self.stated(earlier.dropped) if always_holds(c)]
+        self.definitions = definitions(self.bounds, self.measures, self.budget.share())
 
-    def _stated(self, formulas: Iterable[Node]) -> list[Candidate]:
+    def stated(self, formulas: Iterable[Node]) -> list[Candidate]:
         return [
             Candidate(measure, readings)
             for formula in formulas
@@ -84,105 +83,80 @@ class Search:
                 walks.append(Walk(k, self.samples[k], self.definitions, self.rng))
         return walks
 
-    def theory(self) -> Theory:
-        selection = self.selection
-        explained = explain_columns(selection, self.measures)
-        measures = self.measures
+    @property
+    def is_a_schedule(self) -> bool:
+        return self.survey.first.kind == "schedule"
+
+    def pick_plain(self) -> None:
+        """Start from the settled rules and the definitions, and keep the plain rules."""
+        given = [*self.settled, *self.dropped, *(d.rule for d in self.definitions)]
+        trial = Trial(self.bounds, self._walks(), given)
+        progress = self.options.progress or (lambda _: None)
+        self.selection = Selection(trial, self.earlier.dropped, progress, self.budget)
+        self.explained = explain_columns(self.selection, self.measures)
         if self.options.side_tables_only:
             supplied = {n for n, p in self.survey.parameters.items() if p.role != "calendar"}
-            measures = [m for m in measures if _mentions(m, supplied)]
-        selection.pick_plain(measures)
-        for _ in range(_ROUNDS):
-            selection.pick(measures)
-            if not retest(selection, explained.rules):
-                break
-        close_other_sides(selection, explained)
-        shares = [
-            rule for rule in selection.kept if share_of_cover(self.survey, rule, selection.kept)
-        ]
-        rules = [self._rule(w) for rule, w in selection.kept.items() if rule not in shares]
-        rules += (
-            Rule(
-                d.rule.formula,
-                Evidence(d.rule.places, exceptions_in_all(d.rule).places, bits=round(d.bits, 1)),
-            )
-            for d in self.definitions
-            if d.rule.formula not in self.earlier.dropped
-        )
-        rules += self._overshadowed({rule.formula for rule in merged(rules)})
-        trial = selection.without(*shares)
-        possible = (Usual(tidied(c.formula), Evidence(c.places)) for c in explained.possible)
-        usual = [one for one in possible if one.formula not in self.earlier.dropped]
-        signature = with_rounding(
-            self.signature, self.bounds.rounding, selection.kept, self.earlier.signature
-        )
-        found = discoveries(trial, self.options.seed)
-        groups = self.earlier.groups | {one.name: one.groups for one in found}
-        return Theory(
-            with_groups(signature, groups, self.survey.first),
-            (*merged(rules), *(one.rule for one in found)),
-            groups=groups,
-            usual=tuple(usual),
-            doubts=self._doubts(),
-        )
+            self.measures = [m for m in self.measures if _mentions(m, supplied)]
+        self.selection.pick_plain(self.measures)
 
-    def _overshadowed(self, found: set[Node]) -> list[Rule]:
-        """Rules learned before that still hold, and seemed needless only beside a dropped one."""
-        if not self.dropped:
-            return []
-        trial = self.selection.without(*self.dropped)
-        trial.walk_on(100)
-        return [
-            rule
-            for rule in self.earlier.rules
-            if rule.status == "learned" and rule.formula not in found
-            if (parts := [trial.weigh(part) for part in self._stated([rule.formula])])
-            if any(one.bits for one in parts)
-            if all(always_holds(one.candidate) for one in parts)
-        ]
+    def pick_clear(self) -> None:
+        self.selection.pick_clear(self.measures)
 
-    def _doubts(self) -> tuple[Rule, ...]:
-        """Rules that would pay but for a place or two, then those that nearly pay."""
-        best: dict[object, Weighed] = {}
-        for weighed in self.selection.runners_up.values():
-            for one in weighed:
-                if one.candidate not in self.selection.kept:
-                    best.setdefault((one.candidate.measure, one.candidate.relation), one)
+    def is_simple(self) -> bool:
+        """Whether there is one variable, no array of data, and rules on lines and groups alone."""
+        survey, selection = self.survey, self.selection
+        arrays = any(survey.dims[name] for name in survey.parameters)
+        plain = all(rule.measure.cost <= SIMPLEST for rule in selection.kept)
+        return plain and bool(selection.kept) and len(survey.variables) == 1 and not arrays
+
+    def uses_everything(self) -> bool:
+        """Whether each input is in a rule, or fits the open side of one."""
+        rules = self.selection.trial.rules
+        sides = (
+            one for rule in self.selection.kept for one in self.bounds.candidates(rule.measure)
+        )
+        fitting = (one for one in sides if one.given)
+        return not unused(self.survey, [rule.formula for rule in (*rules, *fitting)])
+
+    def probe(self, depth: Depth) -> bool:
+        """Whether a look at the closed grammar finds a rule."""
+        return self.selection.pick_mined(self._miner(depth).measures, [])
+
+    def mine(self, depth: Depth) -> bool:
+        """Keep definitions and rules of the closed grammar. True if anything changed.
+
+        The rules so far compete with them afresh, as they may be mere consequences.
+        """
+        miner, known = self._miner(depth), self.definitions
+        self.definitions = extended(self.bounds, known, miner.definitions())
+        earlier = [rule for rule in self.selection.kept if rule.measure.cost > SIMPLEST]
+        if defined := len(self.definitions) > len(known) and not self.budget.spent:
+            self.pick_plain()
+            earlier = [*dict.fromkeys((*earlier, *self.selection.kept))]
+            earlier = [rule for rule in earlier if rule.measure.cost > SIMPLEST]
+        return self.selection.pick_mined(miner.measures, earlier) or defined
+
+    def _miner(self, depth: Depth) -> Miner:
+        self.selection.report("enumerating terms")
         trial = self.selection.trial
-        ranked = sorted(best.values(), key=lambda one: -one.gain)[: 3 * _MOST_RUNNERS_UP]
-        ranked = sorted((trial.weigh(one.candidate) for one in ranked), key=lambda one: -one.gain)
-        near = self.selection.near_misses + [
-            one for one in ranked if not one.allowed and one.gain > one.price
-        ]
-        close = [one for one in ranked if one.bits and not one.exceptions.places]
-        doubts = map(self._rule, (*_distinct(near)[:_MOST_NEAR_MISSES], *close[:_MOST_RUNNERS_UP]))
-        return tuple(doubts)
+        probes = [Probe.of(walk.sample, walk.random.values) for walk in trial.walks]
+        unused_first = sorted(self.survey.parameters, key=lambda n: n not in trial.prices.unused)
+        return Miner(self.bounds, unused_first, probes, depth, self.budget, self.rng)
 
-    def _rule(self, weighed: Weighed) -> Rule:
-        candidate = weighed.candidate
-        formula = pro_rata(self.survey, candidate)
-        others = alternatives(candidate, self.bounds.candidates(candidate.measure))
-        if formula != candidate.formula:
-            others = [candidate]
-        sizes = len({limit for limit in candidate.limits if not isinstance(limit, np.ndarray)})
-        evidence = Evidence(
-            candidate.places,
-            exceptions_in_all(candidate).places if weighed.exceptions.places else 0,
-            round(weighed.chance, 1),
-            round(float(weighed.gain), 1),
-            bool(others) or (candidate.fitted and sizes < 3),
-            tuple(to_text(tidied(other.formula), self.signature) for other in others),
-        )
-        return Rule(formula if candidate.slack else tidied(formula), evidence)
+    def settle(self) -> None:
+        """Keep every rule that pays, and test each against the others."""
+        for _ in range(_ROUNDS):
+            self.selection.pick(self.measures)
+            if not retest(self.selection, self.explained.rules):
+                break
+
+    def use_what_was_supplied(self) -> None:
+        keep_expected(self.selection, self.measures)
+        close_other_sides(self.selection, self.explained)
 
 
 def _mentions(measure: Measure, names: set[str]) -> bool:
     return bool(symbols_in(for_all(measure.term, measure.loops, measure.guard)) & names)
-
-
-def _distinct(near: Sequence[Weighed]) -> list[Weighed]:
-    """Near misses with the same exceptions are most likely one rule in different words."""
-    return list({one.exceptions: one for one in reversed(near)}.values())[::-1]
 
 
 def _lines(survey: Survey, instance: Instance) -> Lines | None:

@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from unwritten.language.build import ZERO, conjunction, disjunction, for_all, negation, plus
+from unwritten.language.build import (
+    ONE,
+    ZERO,
+    conjunction,
+    disjunction,
+    for_all,
+    negation,
+    over_values,
+    plus,
+)
+from unwritten.language.forms import Tasks, as_tasks, during, with_no_overlap
 from unwritten.language.nodes import (
     MIRRORED,
     Abs,
@@ -23,13 +33,17 @@ from unwritten.language.nodes import (
     Size,
     Var,
 )
-from unwritten.language.trees import descendants, is_fixed, is_formula
+from unwritten.language.trees import descendants, free_indices, is_fixed, is_formula
 from unwritten.theory import Evidence, Rule
 
 
 @lru_cache(maxsize=2**12)
 def tidied(formula: Node) -> Node:
     """One rule in its plainest form."""
+    if as_tasks(formula):
+        return formula
+    if (shorter := with_no_overlap(_as_cumulative(formula))) != formula:
+        return shorter
     match formula:
         case Fold(
             "all", Compare("<=" | "==", Fold("sum", flag, inner, only), Const(0)), loops, guard
@@ -37,6 +51,8 @@ def tidied(formula: Node) -> Node:
             return Fold("all", negation(flag), _in_order(loops + inner, flag), guard or only)
         case Fold("all", body, loops, guard):
             return Fold("all", tidied(body), loops, guard)
+        case Compare(relation, left, right) if is_fixed(left) and not is_fixed(right):
+            return Compare(MIRRORED[relation], right, left)
         case Compare("<=" | "==", flag, Const(0)) if is_formula(flag):
             return negation(flag)
         case Compare(">=" | "==", flag, Const(1)) if is_formula(flag):
@@ -52,6 +68,28 @@ def tidied(formula: Node) -> Node:
                 return Compare("<" if gap > 0 else ">", a, b)
             return Compare(MIRRORED[relation], a, b) if gap == 0 else formula
     return formula
+
+
+def _as_cumulative(rule: Node) -> Node:
+    """A limit on what is under way at each time, without the loop over time."""
+    match rule:
+        case Fold("all", Compare("<=", Fold("sum", load, inner, only), most), loops, None):
+            demand, active = (
+                (load.left, load.right) if isinstance(load, Arithmetic) else (ONE, load)
+            )
+        case _:
+            return rule
+    match active:
+        case Logic("and", (Compare("<=", Var() as start, Index() as time), Compare("<", _, end))):
+            outer = tuple(loop for loop in loops if loop != over_values(time.name, start.name))
+        case _:
+            return rule
+    if not isinstance(end, Arithmetic) or active != during(start, end.right, time):
+        return rule
+    tasks = Tasks((start, end.right, demand), inner, only, most)
+    spelt = tasks.spelt_out()
+    timeless = len(outer) < len(loops) and time.name not in free_indices(spelt)
+    return for_all(spelt, outer) if timeless and is_fixed(demand) else rule
 
 
 def _in_order(loops: tuple[Loop, ...], body: Node) -> tuple[Loop, ...]:

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import expit
 
 from unwritten.data.arrays import Array
-from unwritten.learning.rules.prices import steeper
+from unwritten.learning.rules.score.prices import steeper
 from unwritten.learning.tendencies.table import Side, Table
 
 _MOST, _SHORTLIST, _EXCHANGES, _NEWTON_STEPS = 10, 16, 4, 25

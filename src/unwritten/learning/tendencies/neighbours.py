@@ -13,7 +13,7 @@ from unwritten.data.arrays import Array
 from unwritten.data.instance import Instance, Variable
 from unwritten.language.nodes import Node
 from unwritten.learning.breaches import Breaches
-from unwritten.learning.rules.edits import Editor, Extent
+from unwritten.learning.rules.sampling.edits import Editor, Extent
 from unwritten.solving.drafts import Draft, entered, given_of
 
 _MOST_CHANGED = 16

@@ -25,7 +25,7 @@ from unwritten.language.parser import parse_formula, parse_term
 from unwritten.language.signature import Signature, Symbol
 from unwritten.language.trees import is_fixed, is_formula, rebuild, substitute, symbols_in
 from unwritten.learning.rules.grammar.expressions import combined
-from unwritten.learning.rules.grammar.parts import Cut, Family, Tuples
+from unwritten.learning.rules.grammar.parts import Family, Partition, Tuples
 from unwritten.learning.rules.grammar.sequences import picked
 from unwritten.learning.rules.grammar.survey import Dim, Survey
 from unwritten.learning.rules.options import Grammar
@@ -74,10 +74,10 @@ class Expression(_Template):
             yield combined(tuples, term, "flag" if is_formula(term) else "number", _COST)
 
 
-class Partition(_Template):
+class KeyedPartition(_Template):
     """Cells whose indices give the same key."""
 
-    def of(self, survey: Survey, dims: tuple[Dim, ...]) -> Iterator[Cut]:
+    def of(self, survey: Survey, dims: tuple[Dim, ...]) -> Iterator[Partition]:
         if len(dims) < self.arity:
             return
         # The classes are found with indices of their own, as a sentence binds no name twice.
@@ -89,7 +89,7 @@ class Partition(_Template):
         loop = _through(survey.index("class", "ckwu"), any_key, others)
         used = Fold("any", Compare("==", any_key, Index(loop.index)), others)
         same = Compare("==", key, Index(loop.index))
-        yield Cut((loop,), members, _COST, "groups", where=(used,), only=(same,))
+        yield Partition((loop,), members, _COST, "groups", where=(used,), only=(same,))
 
 
 def _through(index: str, key: Node, cells: tuple[Loop, ...]) -> Loop:
@@ -127,13 +127,13 @@ class Additions(NamedTuple):
     """The parts that a user added to a grammar."""
 
     expressions: tuple[Expression, ...] = ()
-    partitions: tuple[Partition, ...] = ()
+    partitions: tuple[KeyedPartition, ...] = ()
     sequences: tuple[Sequence, ...] = ()
 
 
 def read_additions(grammar: Grammar, signature: Signature) -> Additions:
     expressions = tuple(Expression(text, signature) for text in grammar.expressions)
-    partitions = tuple(Partition(text, signature) for text in grammar.partitions)
+    partitions = tuple(KeyedPartition(text, signature) for text in grammar.partitions)
     sequences = tuple(Sequence(text, signature) for text in grammar.sequences)
     if any(e.arity == 3 for e in expressions) and not any(s.arity == 3 for s in sequences):
         sequences += (Sequence("i < j and j < k", signature),)

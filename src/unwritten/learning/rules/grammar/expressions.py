@@ -20,10 +20,10 @@ from unwritten.language.nodes import (
 )
 from unwritten.language.trees import free_indices, is_formula
 from unwritten.learning.rules.grammar.parts import (
-    Cut,
     Family,
     Kind,
     Measure,
+    Partition,
     Tuples,
     guard_of,
     known_in,
@@ -180,7 +180,7 @@ def regroupings(family: Family, own_loops: int) -> Iterator[Family]:
     kept, outer = cut.outer[:own_loops], cut.outer[own_loops:]
     if not outer or not cut.inner:
         return
-    together = Cut(kept, outer + cut.inner, shape="groups", only=cut.where + cut.only)
+    together = Partition(kept, outer + cut.inner, shape="groups", only=cut.where + cut.only)
     yield replace(family, cut=together, cost=family.cost + (1 if cut.shape == "groups" else 2))
     indices = {loop.index for loop in outer}
     if (
@@ -188,7 +188,9 @@ def regroupings(family: Family, own_loops: int) -> Iterator[Family]:
         and len(outer) == 1
         and not any(_uses(loop, indices) for loop in cut.inner)
     ):
-        crosswise = Cut(kept + cut.inner, outer, shape="groups", where=cut.only, only=cut.where)
+        crosswise = Partition(
+            kept + cut.inner, outer, shape="groups", where=cut.only, only=cut.where
+        )
         yield replace(family, cut=crosswise)
 
 

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from heapq import nsmallest
+from itertools import islice
+from math import inf
 from typing import TypeAlias
 
 import numpy as np
@@ -12,11 +15,12 @@ from msgspec.structs import replace
 from unwritten.data.instance import Variable
 from unwritten.language.build import ONE
 from unwritten.language.nodes import Arithmetic, Index, Member, Node, Var
-from unwritten.language.trees import rebuild
+from unwritten.language.trees import rebuild, symbols_in
+from unwritten.learning.rules.budget import Budget
 from unwritten.learning.rules.grammar import expressions
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.partitions import given_groups, partitions
-from unwritten.learning.rules.grammar.parts import Cut, Family, Measure, Tuples, View, on
+from unwritten.learning.rules.grammar.parts import Family, Measure, Partition, Tuples, View, on
 from unwritten.learning.rules.grammar.patterns import patterns
 from unwritten.learning.rules.grammar.planners import for_planners
 from unwritten.learning.rules.grammar.sequences import across, picked, sequences
@@ -41,22 +45,25 @@ _Source: TypeAlias = tuple[float, Callable[[], Iterator[Measure]]]
 """A cost, and the way to the measures that cost at least that."""
 
 
-def full_measures(survey: Survey, extra: Additions) -> list[Measure]:
+def full_measures(survey: Survey, extra: Additions, budget: Budget | None = None) -> list[Measure]:
     """Everything worth measuring, each once, at its lowest cost."""
     most = MOST_MEASURES // max(1, *(len(variable.shape) - 3 for variable in survey.variables))
     cheapest: dict[tuple[object, ...], Measure] = {}
-    for _, measures in sorted(_sources(survey, extra), key=lambda source: source[0]):
-        for measure in for_planners(survey, measures()):
+    budget = budget or Budget(inf)
+    every = islice(budget.share().within(_sources(survey, extra)), 10 * most)
+    sources = nsmallest(most, every, key=lambda source: source[0])
+    for _, measures in sources:
+        for measure in islice(for_planners(survey, measures()), most // 2):
             key = measure.loops, measure.guard, measure.term
             if key not in cheapest or measure.cost < cheapest[key].cost:
                 cheapest[key] = measure
-        if len(cheapest) > most:
+        if len(cheapest) > most or (cheapest and budget.spent):
             break
     return sorted(cheapest.values(), key=lambda measure: measure.cost)
 
 
 def _sources(survey: Survey, extra: Additions) -> Iterator[_Source]:
-    def on_cut(variable: Variable, view: View, cut: Cut) -> Iterator[Measure]:
+    def on_cut(variable: Variable, view: View, cut: Partition) -> Iterator[Measure]:
         return _of_family(survey, extra, variable, view, on(view, cut))
 
     def on_groups(variable: Variable, name: str, view: View | None) -> Iterator[Measure]:
@@ -68,23 +75,26 @@ def _sources(survey: Survey, extra: Additions) -> Iterator[_Source]:
             yield from _of_tuples(survey, extra, variable, view, tuples)
 
     homes = {name: home_of(survey, name) for name in survey.groups}
-    for variable in survey.variables:
-        cuts = {}
-        for view in views(survey, variable):
-            if (view.dims, view.slots) not in cuts:
-                own = (cut for part in extra.partitions for cut in part.of(survey, view.dims))
-                cuts[view.dims, view.slots] = [*partitions(survey, view), *own]
-            for cut in cuts[view.dims, view.slots]:
-                if view.cost + cut.cost <= AGGREGATED_UP_TO:
-                    yield view.cost + cut.cost, partial(on_cut, variable, view, cut)
-            for name, home in homes.items():
-                if home is variable and view.dims == survey.dims[variable.name]:
-                    yield view.cost, partial(on_groups, variable, name, view)
-            if view.cost <= 1.5:
-                yield view.cost + 1, partial(across_groups, variable, view)
-        yield 1, partial(patterns, survey, variable)
     for name in (name for name, home in homes.items() if home is None):
         yield 0, partial(on_groups, survey.variables[0], name, None)
+    for variable in survey.variables:
+        yield 1, partial(patterns, survey, variable)
+    every = (
+        (v, view) for v in survey.variables for view in islice(views(survey, v), MOST_MEASURES)
+    )
+    cuts = {}
+    for variable, view in nsmallest(MOST_MEASURES, every, key=lambda pair: pair[1].cost):
+        if (view.dims, view.slots) not in cuts:
+            own = (cut for part in extra.partitions for cut in part.of(survey, view.dims))
+            cuts[view.dims, view.slots] = [*partitions(survey, view), *own]
+        for cut in cuts[view.dims, view.slots]:
+            if view.cost + cut.cost <= AGGREGATED_UP_TO:
+                yield view.cost + cut.cost, partial(on_cut, variable, view, cut)
+        for name, home in homes.items():
+            if home is variable and view.dims == survey.dims[variable.name]:
+                yield view.cost, partial(on_groups, variable, name, view)
+        if view.cost <= 1.5:
+            yield view.cost + 1, partial(across_groups, variable, view)
 
 
 def home_of(survey: Survey, groups: str) -> Variable | None:
@@ -125,7 +135,11 @@ def _of_family(
         # "Is value v" cannot be the same for every v.
         any_value = view.loops and view.kind == "flag" and not view.slots[1:]
         # Labels have no order, and what else can be said of them is said by their flags.
-        labels = view.kind == "key" and variable.labels
+        labels = view.kind == "key" and bool(variable.labels)
+        # Nor has the code for a pair of values.
+        labels = labels or (
+            view.kind == "key" and len(symbols_in(view.term) & survey.first.named.keys()) > 1
+        )
         if not labels and not (any_value and not survey.quantities):
             yield from map(expressions.everywhere, (family, *own))
         return

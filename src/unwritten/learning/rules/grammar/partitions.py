@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from unwritten.language import build
-from unwritten.language.build import ONE, ZERO, along, minus, over_values, plus, times
+from unwritten.language.build import ONE, ZERO, along, disjunction, minus, over_values, plus, times
 from unwritten.language.nodes import (
     Among,
     Arithmetic,
@@ -25,18 +25,18 @@ from unwritten.language.nodes import (
     Position,
     Size,
 )
-from unwritten.learning.rules.grammar.parts import Cut, Shape, View
+from unwritten.learning.rules.grammar.parts import Partition, Shape, View
 from unwritten.learning.rules.grammar.survey import Dim, Slot, Survey
 from unwritten.learning.rules.grammar.views import MOST_VALUES, twins
 
 WEEK = 7
 
 
-def join(*cuts: Cut) -> Cut:
+def join(*cuts: Partition) -> Partition:
     """One partition from partitions of different axes."""
     inner = tuple(loop for cut in cuts for loop in cut.inner)
     special: Shape = next((c.shape for c in cuts if c.shape not in ("lines", "cells")), "lines")
-    return Cut(
+    return Partition(
         tuple(loop for cut in cuts for loop in cut.outer),
         inner,
         sum(cut.cost for cut in cuts),
@@ -50,28 +50,35 @@ def join(*cuts: Cut) -> Cut:
     )
 
 
-def each(dim: Dim) -> Cut:
-    return Cut(outer=(dim.loop,), shape="cells")
+def each(dim: Dim) -> Partition:
+    return Partition(outer=(dim.loop,), shape="cells")
 
 
-def whole(dim: Dim) -> Cut:
-    return Cut(inner=(dim.loop,), ordered=dim.ordered)
+def whole(dim: Dim) -> Partition:
+    return Partition(inner=(dim.loop,), ordered=dim.ordered)
 
 
-def slices(dims: tuple[Dim, ...]) -> Iterator[Cut]:
+def slices(dims: tuple[Dim, ...]) -> Iterator[Partition]:
     """The whole, every slice along any set of axes, and the single cells."""
     for choice in product((each, whole), repeat=len(dims)):
         yield join(*(treat(dim) for treat, dim in zip(choice, dims, strict=True)))
 
 
-def partitions(survey: Survey, view: View) -> Iterator[Cut]:
+def partitions(survey: Survey, view: View) -> Iterator[Partition]:
     """Every partition of a view: slices, in which one or two axes may be treated specially."""
     dims = view.dims
     yield from slices(dims)
-    special: list[tuple[tuple[Dim, ...], Cut]] = []
+    special: list[tuple[tuple[Dim, ...], Partition]] = []
     for dim in dims:
         special += [((dim,), cut) for cut in (*ends(dim), *stretches(survey, dim, view.slots))]
         special += [((dim,), cut) for cut in subsets(survey, dim)]
+        arcs = view.kind == "flag" and not view.cost and any(dim in pair for pair in twins(dims))
+        if arcs and dim.ordered and survey.timeline is None:
+            # Among the nodes of a network the first is often a case of its own: a depot, a source.
+            rest_of = Partition(outer=(Loop(dim.index, ONE, dim.size),), cost=1.5, shape="cells")
+            special.append(((dim,), rest_of))
+        if view.kind == "flag" and len(dims) == 2 and survey.timeline is None:
+            special += [((dim,), cut) for cut in both_ends(dim)]
     for some in (part for k in (1, 2, 3) for part in combinations(dims, k)):
         special += [(some, cut) for cut in classes(survey, some)]
     for pair in combinations(dims, 2):
@@ -86,20 +93,28 @@ def partitions(survey: Survey, view: View) -> Iterator[Cut]:
         yield from (join(*corner) for corner in product(ends(dims[0]), ends(dims[1])))
 
 
-def ends(dim: Dim) -> Iterator[Cut]:
+def ends(dim: Dim) -> Iterator[Partition]:
     for at in (ZERO, minus(dim.size, 1)) if dim.ordered else ():
-        yield Cut(fixes=((dim.index, at),), cost=3.5, shape="cells")
+        yield Partition(fixes=((dim.index, at),), cost=3.5, shape="cells")
 
 
-def window(survey: Survey, dim: Dim, length: Node, step: Node, cost: float) -> Cut:
+def both_ends(dim: Dim) -> Iterator[Partition]:
+    if dim.ordered and min(dim.lengths) > 2:
+        border = disjunction(
+            Compare("==", Index(dim.index), end) for end in (ZERO, minus(dim.size, 1))
+        )
+        yield replace(each(dim), where=(border,), cost=2.5)
+
+
+def window(survey: Survey, dim: Dim, length: Node, step: Node, cost: float) -> Partition:
     start = survey.index(("start", dim.index), "stuw")
     starts = Loop(start, ZERO, plus(minus(dim.size, length), 1), step)
     members = Loop(dim.index, Index(start), plus(Index(start), length))
     tiles = starts if step != ONE else None
-    return Cut((starts,), (members,), cost, "windows", ordered=True, classes=tiles)
+    return Partition((starts,), (members,), cost, "windows", ordered=True, classes=tiles)
 
 
-def stretches(survey: Survey, dim: Dim, slots: tuple[Slot, ...]) -> Iterator[Cut]:
+def stretches(survey: Survey, dim: Dim, slots: tuple[Slot, ...]) -> Iterator[Partition]:
     """Sliding windows, tiles, pairs of tiles, and every p-th index."""
     if not dim.ordered:
         return
@@ -123,14 +138,14 @@ def stretches(survey: Survey, dim: Dim, slots: tuple[Slot, ...]) -> Iterator[Cut
         yield replace(window(survey, dim, times(2, period), period, cost + 1), classes=None)
         phase = Loop(survey.index("phase", "pqr"), ZERO, period)
         members = Loop(dim.index, Index(phase.index), dim.size, period)
-        yield Cut((phase,), (members,), cost + 1, "windows", ordered=True)
+        yield Partition((phase,), (members,), cost + 1, "windows", ordered=True)
 
 
-def subsets(survey: Survey, dim: Dim) -> Iterator[Cut]:
+def subsets(survey: Survey, dim: Dim) -> Iterator[Partition]:
     """Only the positions that have a property: weekends, senior staff, every other one."""
     for condition, cost in _properties(survey, dim).items():
-        yield Cut(outer=(dim.loop,), where=(condition,), cost=cost, shape="cells")
-        yield Cut(inner=(dim.loop,), only=(condition,), cost=cost, shape="windows")
+        yield Partition(outer=(dim.loop,), where=(condition,), cost=cost, shape="cells")
+        yield Partition(inner=(dim.loop,), only=(condition,), cost=cost, shape="windows")
         for cut in classes(survey, (dim,)) if isinstance(condition, Among) else ():
             if cut.shape == "windows":
                 yield replace(cut, only=(*cut.only, condition), cost=cost + 0.5)
@@ -159,7 +174,7 @@ def _properties(survey: Survey, dim: Dim) -> dict[Node, float]:
     return found
 
 
-def classes(survey: Survey, dims: tuple[Dim, ...]) -> Iterator[Cut]:
+def classes(survey: Survey, dims: tuple[Dim, ...]) -> Iterator[Partition]:
     """Cells that share a parameter's value."""
     for name, entry, _ in survey.lookups([dim.slot for dim in dims], list(survey.parameters)):
         parameter, entries = survey.parameters[name], survey.entries(name)
@@ -179,7 +194,7 @@ def classes(survey: Survey, dims: tuple[Dim, ...]) -> Iterator[Cut]:
             and parameter.role != "calendar"
             and not parameter.labels
         )
-        yield Cut(
+        yield Partition(
             (loop,),
             tuple(dim.loop for dim in dims),
             1.5 + 3 * turned + 8 * amounts,
@@ -190,7 +205,7 @@ def classes(survey: Survey, dims: tuple[Dim, ...]) -> Iterator[Cut]:
         )
 
 
-def diagonals(survey: Survey, one: Dim, other: Dim) -> Iterator[Cut]:
+def diagonals(survey: Survey, one: Dim, other: Dim) -> Iterator[Partition]:
     if one.lengths == other.lengths:
         at = Index(one.index)
         for column in (at, minus(minus(other.size, 1), at))[: 1 + one.ordered]:
@@ -204,19 +219,19 @@ def diagonals(survey: Survey, one: Dim, other: Dim) -> Iterator[Cut]:
     first = Arithmetic("max", ZERO, plus(minus(k, other.size), 1))
     members = Loop(one.index, first, Arithmetic("min", one.size, plus(k, 1)))
     for column in (minus(k, at), minus(plus(minus(at, k), other.size), 1)):
-        yield Cut(
+        yield Partition(
             (number,), (members,), 3.5, "groups", fixes=((other.index, column),), ordered=True
         )
 
 
-def off_diagonal(one: Dim, other: Dim) -> Iterator[Cut]:
+def off_diagonal(one: Dim, other: Dim) -> Iterator[Partition]:
     differ = Compare("!=", Index(one.index), Index(other.index))
     # Where both axes list the same people, leaving out each with themselves goes without saying.
     cost = 2 if one.ordered else 0
-    yield Cut(outer=(one.loop, other.loop), where=(differ,), cost=cost, shape="cells")
+    yield Partition(outer=(one.loop, other.loop), where=(differ,), cost=cost, shape="cells")
 
 
-def blocks(survey: Survey, one: Dim, other: Dim) -> Iterator[Cut]:
+def blocks(survey: Survey, one: Dim, other: Dim) -> Iterator[Partition]:
     """Tiles and sliding windows along two axes."""
     if not (one.ordered and other.ordered):
         return
@@ -249,7 +264,7 @@ def blocks(survey: Survey, one: Dim, other: Dim) -> Iterator[Cut]:
             )
 
 
-def given_groups(survey: Survey, name: str, dims: tuple[Dim, ...] = ()) -> Cut:
+def given_groups(survey: Survey, name: str, dims: tuple[Dim, ...] = ()) -> Partition:
     """The user's groups. `dims` are those of the variable that they lie in, if that is one."""
     group, member = survey.index("group", "gh"), survey.index("member", "kmu")
     lengths = tuple(instance.groups[name].shape[0] for instance in survey.instances)
@@ -257,7 +272,7 @@ def given_groups(survey: Survey, name: str, dims: tuple[Dim, ...] = ()) -> Cut:
         (dim.index, Position(name, Index(group), Index(member), axis))
         for axis, dim in enumerate(dims)
     )
-    return Cut(
+    return Partition(
         (along(group, name),),
         (Loop(member, ZERO, Length(name, Index(group))),),
         shape="groups",

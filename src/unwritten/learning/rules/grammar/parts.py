@@ -36,7 +36,7 @@ class View(Struct, frozen=True):
     slots: tuple[Slot, ...] = ()
 
 
-class Cut(Struct, frozen=True):
+class Partition(Struct, frozen=True):
     """A partition: `outer` runs through the groups, and `inner` through the members of one."""
 
     outer: tuple[Loop, ...] = ()
@@ -58,7 +58,7 @@ class Cut(Struct, frozen=True):
 class Family(Struct, frozen=True):
     """Groups of terms: a view on a partition, or what a sequence and an expression make of one."""
 
-    cut: Cut
+    cut: Partition
     term: Node
     kind: Kind
     cost: float
@@ -69,7 +69,7 @@ class Family(Struct, frozen=True):
 class Tuples(Struct, frozen=True):
     """A sequence: groups of pairs or triples of terms."""
 
-    cut: Cut
+    cut: Partition
     terms: tuple[Node, ...]
     kind: Kind
     cost: float
@@ -88,6 +88,8 @@ class Measure(Struct, frozen=True, cache_hash=True):
     """The indices known at a place, with which a bound can be looked up."""
     relations: tuple[Relation, ...] = ("<=", ">=")
     """How it may be bounded: not at all if the term is a formula that has to hold."""
+    mined: bool = False
+    """Whether it was picked from many that the examples meet, and so may be a fluke."""
 
 
 def guard_of(conditions: tuple[Node, ...]) -> Node | None:
@@ -103,7 +105,7 @@ def moved(slots: tuple[Slot, ...], values: Mapping[str, Node]) -> tuple[Slot, ..
     return tuple(Slot(slot.dim, substitute(slot.at, values)) for slot in slots)
 
 
-def on(view: View, cut: Cut) -> Family:
+def on(view: View, cut: Partition) -> Family:
     """The view's terms, grouped by the partition."""
     slots = (*(dim.slot for dim in view.dims), *view.slots, *cut.slots)
     term, plain = view.term, view.plain

@@ -7,15 +7,16 @@ from itertools import combinations, permutations, product
 
 from msgspec.structs import replace
 
-from unwritten.language.build import ONE, ZERO, conjunction, disjunction, minus, plus, times
+from unwritten.language.build import ONE, ZERO, minus, plus, times
+from unwritten.language.forms import comes_first
 from unwritten.language.nodes import Arithmetic, Compare, Const, Index, Loop, Node, Param
 from unwritten.language.trees import substitute
 from unwritten.learning.rules.grammar.partitions import WEEK, each, join, slices
-from unwritten.learning.rules.grammar.parts import Cut, Family, Tuples, View, moved, on
+from unwritten.learning.rules.grammar.parts import Family, Partition, Tuples, View, moved, on
 from unwritten.learning.rules.grammar.survey import Survey
 
 
-def picked(family: Family, cut: Cut, cost: float, *places: Mapping[str, Node]) -> Tuples:
+def picked(family: Family, cut: Partition, cost: float, *places: Mapping[str, Node]) -> Tuples:
     """The family's term at several places, each given by what stands for some indices."""
     terms = tuple(substitute(family.term, at) if at else family.term for at in places)
     plains = tuple(substitute(family.plain, at) for at in places) if family.plain else ()
@@ -36,9 +37,7 @@ def all_pairs(survey: Survey, family: Family) -> Tuples:
     if len(loops) == 1:
         loops = [replace(loops[0], start=plus(Index(cut.inner[0].index), loops[0].step))]
     else:
-        level = [Compare("==", Index(index), second) for index, second in other.items()]
-        before = [replace(same, relation="<") for same in level]
-        only += (disjunction(conjunction((*level[:k], first)) for k, first in enumerate(before)),)
+        only += (comes_first([*map(Index, other)], [*other.values()]),)
     pairs = replace(cut, inner=(*cut.inner, *loops), only=only, ordered=False)
     return picked(family, pairs, 1 if len(loops) == 1 else 1.5, {}, other)
 
@@ -151,7 +150,7 @@ def _seams(survey: Survey, view: View) -> Iterator[Tuples]:
         first: dict[str, Node] = {dim.index: minus(dim.size, 1) for dim in inside}
         second: dict[str, Node] = {dim.index: ZERO for dim in inside}
         second[step.index] = plus(Index(step.index), 1)
-        steps = Cut(outer=(Loop(step.index, ZERO, minus(step.size, 1)),), shape="cells")
+        steps = Partition(outer=(Loop(step.index, ZERO, minus(step.size, 1)),), shape="cells")
         for others in slices(rest):
             if not (inside or others.inner):
                 continue

@@ -64,7 +64,10 @@ class Survey:
         }
         self.groups = [g for g in self.first.groups if all(g in i.groups for i in instances)]
         symbols = self.first.signature.symbols
-        self._taken = {s.name for s in symbols} | {axis for s in symbols for axis in s.axes}
+        self.names = frozenset(
+            {s.name for s in symbols} | {axis for s in symbols for axis in s.axes}
+        )
+        self._taken = set(self.names)
         self._indices: dict[Hashable, str] = {}
         self.dims = {v.name: self._dims_of(v) for v in self.variables}
         self.dims |= {name: self._dims_of(p) for name, p in self.parameters.items()}
@@ -182,17 +185,30 @@ class Survey:
     def pointers(self, rows: Dim, target: Dim) -> list[tuple[Node, Node]]:
         """The columns of a table that can name positions on a dim, each with that position."""
         found: list[tuple[Node, Node]] = []
-        for column, entries in self.tables[rows].items():
-            filled = [(v, n) for v, n in zip(entries, target.lengths, strict=True) if v.size]
-            # Indices spread over their axis; small amounts merely happen to fit inside it.
+        for column in self.tables[rows]:
             assert isinstance(column, Param)
-            tables = zip(self.entries(column.name), target.lengths, strict=True)
-            reach = [(values.max() + 1) / n for values, n in tables if values.size]
-            variety = [len(np.unique(values)) / min(n, len(values)) for values, n in filled]
-            spread = filled and np.mean(reach) > 0.5 and np.mean(variety) > 0.4
-            for base in (0, 1) if spread else ():
-                if all(values.min() >= base and values.max() < n + base for values, n in filled):
-                    found.append((column, minus(column, base)))
-                    if any(values.min() == 0 for values, _ in filled):
-                        break
+            whole, own = self.entries(column.name), self.tables[rows][column]
+            bases = (first_position(entries, target.lengths) for entries in (whole, own))
+            if (base := next((base for base in bases if base is not None), None)) is not None:
+                found.append((column, minus(column, base)))
         return found
+
+
+def first_position(entries: Sequence[Array], lengths: Sequence[int]) -> int | None:
+    """0 or 1, if a parameter's entries are positions on an axis that count from there.
+
+    Small amounts merely happen to fit inside an axis. Positions reach its end as it grows, or
+    start at 0 as prices and durations do not. Where half are 0, that stands for "not given".
+    """
+    filled = [(values, n) for values, n in zip(entries, lengths, strict=True) if values.size]
+    if not filled or any(values.dtype.kind != "i" or values.min() < 0 for values, _ in filled):
+        return None
+    spare = np.array([n - values.max() for values, n in filled])
+    used = 1 - spare / [n for _, n in filled]
+    from_zero = any(values.min() == 0 for values, _ in filled)
+    zeros = np.concatenate([values.ravel() == 0 for values, _ in filled])
+    if zeros.mean() > max(0.45, 2 / np.mean(lengths)):
+        return None
+    if spare.min() > 0 and (used.mean() > 0.5 if from_zero else np.median(spare) <= 2):
+        return 0
+    return 1 if spare.min() == 0 and not from_zero and np.median(spare) <= 1 else None

@@ -274,6 +274,11 @@ def cell_by_cell(survey: Survey, view: View, other: Variable) -> Iterator[View]:
             if not (other.real or survey.first.named[_owner(view)].real):
                 code = plus(times(a, survey.value_dim(name).size), b)
                 yield replace(wide, term=code, kind="key", cost=cost)
+                if survey.domains(name) == survey.domains(_owner(view)) and narrow.kind != "flag":
+                    # As a pair in either order: who meets whom.
+                    low, high = Arithmetic("min", a, b), Arithmetic("max", a, b)
+                    code = plus(times(low, survey.value_dim(name).size), high)
+                    yield replace(wide, term=code, kind="key", cost=cost + 0.5)
             if "key" in (wide.kind, narrow.kind):
                 continue
             for term in (minus(a, b), plus(a, b)):

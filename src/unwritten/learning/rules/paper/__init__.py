@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from unwritten.data.instance import Instance
-from unwritten.learning.rules.features import Features
+from unwritten.learning.rules.bounding.features import Features
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.survey import Survey
 from unwritten.learning.rules.options import RuleOptions

@@ -10,7 +10,7 @@ from math import inf
 from unwritten.errors import RuleError, TooLargeError
 from unwritten.language.build import conjunction
 from unwritten.language.printer import to_text
-from unwritten.learning.rules.features import Feature
+from unwritten.learning.rules.bounding.features import Feature
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.survey import Survey
 from unwritten.learning.rules.paper import quantities

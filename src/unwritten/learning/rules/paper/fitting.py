@@ -10,11 +10,11 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from unwritten.language.build import ZERO, for_all, plus
 from unwritten.language.nodes import Abs, Arithmetic, Compare, Const, Node
-from unwritten.learning.rules.evidence import wall
-from unwritten.learning.rules.features import Feature, constant_cost
+from unwritten.learning.rules.bounding.features import Feature, constant_cost
 from unwritten.learning.rules.paper.extremes import DECIMALS, LOWER, UPPER, Extremes, Observer
 from unwritten.learning.rules.paper.quantities import Quantity
 from unwritten.learning.rules.paper.ranges import Operation
+from unwritten.learning.rules.score.evidence import wall
 from unwritten.learning.rules.tidy import tidied
 
 _ERROR_SHARE = 0.1

@@ -16,7 +16,7 @@ from unwritten.language.build import ZERO
 from unwritten.language.nodes import Const, Node
 from unwritten.language.signature import Signature
 from unwritten.language.trees import substitute
-from unwritten.learning.rules.features import Feature
+from unwritten.learning.rules.bounding.features import Feature
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.survey import Survey
 from unwritten.learning.rules.paper import quantities

@@ -18,7 +18,7 @@ from unwritten.learning.rules.grammar import expressions
 from unwritten.learning.rules.grammar.custom import Additions
 from unwritten.learning.rules.grammar.full import home_of, in_groups
 from unwritten.learning.rules.grammar.partitions import each, join, slices, whole
-from unwritten.learning.rules.grammar.parts import Cut, Family, Measure, Tuples, View, on
+from unwritten.learning.rules.grammar.parts import Family, Measure, Partition, Tuples, View, on
 from unwritten.learning.rules.grammar.sequences import all_pairs, partner, picked
 from unwritten.learning.rules.grammar.survey import Survey
 from unwritten.learning.rules.grammar.views import MOST_VALUES, itself
@@ -185,7 +185,7 @@ def _across_tensors(survey: Survey, extra: Additions, *, listed: bool) -> Iterat
         )
         terms = one.term, substitute(other.term, renamed)
         cells = None if listed else partial(layouts.of_variables, names, across=True)
-        pairs = Tuples(Cut(inner=loops), terms, "number", 1)
+        pairs = Tuples(Partition(inner=loops), terms, "number", 1)
         yield from _of_tuples(extra, pairs, cells, given=False)
     if len(views) > 1:
         totals = (

@@ -1,8 +1,8 @@
 """What each column of a side table is a limit on.
 
 A planner who supplies a number for each person has a reason, and one roster says too little
-against foils to find it. So the column itself is taken as data: the right measure is the one from
-which its entries are easiest to predict.
+against null samples to find it. So the column itself is taken as data: the right measure is the one
+from which its entries are easiest to predict.
 """
 
 from __future__ import annotations
@@ -15,10 +15,10 @@ import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.language.nodes import Param, Relation
-from unwritten.learning.rules.bounds import Bounds
+from unwritten.learning.rules.bounding.bounds import Bounds
+from unwritten.learning.rules.bounding.naming import agreement
 from unwritten.learning.rules.grammar.parts import Measure
-from unwritten.learning.rules.naming import agreement
-from unwritten.learning.rules.sample import Reading
+from unwritten.learning.rules.score.evidence import assignment_bits, by_entry
 
 _DEAREST = 7.5
 _PRIOR = 3.0
@@ -55,7 +55,7 @@ def _limits_on(bounds: Bounds, measure: Measure) -> Iterator[Limit]:
     live = [reading for reading in readings or () if reading.places]
     spare = sum(bounds.tolerance.spare(r) for r in live) if bounds.tolerance.budget else 0
     for entry in entries if live else ():
-        column, *ends = map(np.concatenate, zip(*(_by_entry(r, entry) for r in live), strict=True))
+        column, *ends = by_entry(live, entry)
         bits: dict[Relation, float] = {}
         for relation, end, sign in ((">=", 0, -1), ("<=", 1, 1)):
             wrong = np.count_nonzero(sign * ends[end] > sign * column + 1e-9)
@@ -70,23 +70,10 @@ def _limits_on(bounds: Bounds, measure: Measure) -> Iterator[Limit]:
             yield Limit(entry.name, measure, side, _PRIOR + saved + named - price)
 
 
-def _by_entry(reading: Reading, entry: Param) -> tuple[Array, Array, Array]:
-    """Each entry of the column, and the lowest and highest value that the measure has under it."""
-    scope, values = reading.scope, reading.values
-    used, which = np.unique(scope.flat_index(entry.name, entry.at), return_inverse=True)
-    low, high = np.full(len(used), np.inf), np.full(len(used), -np.inf)
-    np.minimum.at(low, which, values.min(axis=1))
-    np.maximum.at(high, which, values.max(axis=1))
-    return scope.parameter(entry.name).values.ravel()[used].astype(float), low, high
-
-
 def _predicted(column: Array, tops: Array, ceiling: float) -> float:
     """The bits saved in stating a column of upper limits, once the highest values are known."""
     tops = np.minimum(tops, column)
-    # Who has which limit: only the entries that are high enough are left to choose from.
-    too_low = np.searchsorted(np.sort(column), np.sort(tops) - 1e-9)
-    left = np.arange(1, len(column) + 1)
-    bits = float(-np.log2(1 - too_low / left).sum())
+    bits = assignment_bits(column, tops)
     # What the limits are: each lies at the highest value under it, or a few steps beyond.
     whole = (tops % 1 == 0).all()
     step = max(1, np.gcd.reduce(tops.astype(np.int64))) if whole else np.ptp(tops) / 50 + 1e-9

@@ -1,9 +1,9 @@
-"""Candidates on trial against what a set of rules lets through: foils and non-solutions."""
+"""Candidates on trial against what a set of rules lets through: null samples and non-solutions."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf, log2
 
@@ -11,18 +11,21 @@ import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.evaluation.program import Batch
-from unwritten.learning.rules.bounds import Bounds
+from unwritten.learning.rules.bounding.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate
-from unwritten.learning.rules.evidence import pile_up, surprise
 from unwritten.learning.rules.grammar.parts import Measure
-from unwritten.learning.rules.prices import Prices
 from unwritten.learning.rules.sample import MOST_EXAMPLES, Reading
-from unwritten.learning.rules.screening import outside
+from unwritten.learning.rules.sampling.walk import Walk
+from unwritten.learning.rules.score.evidence import pile_up, surprise
+from unwritten.learning.rules.score.prices import Prices
+from unwritten.learning.rules.score.screening import outside
 from unwritten.learning.rules.tolerance import MENTIONED, Exceptions, Unit, exceptions_in_sample
-from unwritten.learning.rules.walk import Walk
 
 _FIRST_NEGATIVE, _EACH_NEGATIVE = 8.0, 3.0
 """The bits for rejecting a non-solution that no other rule does."""
+
+_FOR_NEGATIVES = 9.0
+"""A longer rule gets nothing for that. Among so many, some would reject any example by luck."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Weighed:
     bits: float
     price: float
     chance: float
-    """In how many places of the examples a foil would break it."""
+    """In how many places of the examples a null sample would break it."""
     exceptions: Exceptions
     allowed: bool
     """Whether its exceptions fit in what is tolerated."""
@@ -90,7 +93,7 @@ class Trial:
             if reading is None:
                 return 0, inf
             if reading.places:
-                if (beyond := outside(self.bounds, reading, walk.foils)) is None:
+                if (beyond := outside(self.bounds, reading, walk.nulls)) is None:
                     return 0, inf
                 if each := surprise(beyond):
                     bits += max(0, walk.weight * each - self.bounds.tolerance.allowance(reading))
@@ -117,17 +120,43 @@ class Trial:
                 if candidate.effect not in broken:
                     broken[candidate.effect] = self._rejections(candidate, values)
                 weighed.append(self._weighed(candidate, *broken[candidate.effect]))
-        return sorted(weighed, key=lambda one: -one.gain)
+        return sorted(self._monotone(weighed), key=lambda one: -one.gain)
+
+    def _monotone(self, weighed: list[Weighed]) -> Iterator[Weighed]:
+        """An equality says all that its two sides do, though its estimate may come out lower."""
+        for one in weighed:
+            if one.candidate.relation == "==" and not one.exceptions.places and self.prices.ample:
+                bound = one.candidate.bound
+                sides = (
+                    w
+                    for w in weighed
+                    if w.candidate.bound == bound and w.candidate.relation != "!="
+                )
+                one = replace(one, bits=max(side.bits for side in sides))
+            yield one
 
     def weigh(self, candidate: Candidate) -> Weighed:
         return self._weighed(candidate, *self._rejections(candidate, _Values()))
+
+    def bites_at_one_end(self, candidate: Candidate) -> bool:
+        """Whether null samples break it only at the first position of an axis, or only the last.
+
+        That is more often the habit of a solver, which fills those in first, than a rule.
+        """
+        ends = {(loop.index, end) for loop in candidate.measure.loops for end in (min, max)}
+        for walk in self.walks:
+            if (reading := candidate.readings[walk.k]).places:
+                places = candidate.broken(walk.k, walk.nulls).any(axis=1)
+                at = reading.scope.indices
+                ends = {(i, end) for i, end in ends if (at[i][places] == end(at[i])).all()}
+        return bool(ends)
 
     def _rejections(self, candidate: Candidate, values: _Values) -> tuple[float, float, int]:
         bits = rate = places = 0.0
         for walk in self.walks:
             reading = candidate.readings[walk.k]
             if reading.places:
-                broken = candidate.breaks(walk.k, values(reading, walk.foils))
+                broken = candidate.breaks(walk.k, values(reading, walk.nulls))
                 examples = len(walk.sample.instance.solutions)
                 places += examples * reading.places
                 if count := np.count_nonzero(broken):
@@ -136,7 +165,7 @@ class Trial:
         negatives = sum(
             np.count_nonzero(candidate.breaks(k, values(candidate.readings[k], batch)).any(axis=0))
             for k, batch in self.negatives.items()
-            if candidate.readings[k].places
+            if candidate.readings[k].places and candidate.length <= _FOR_NEGATIVES
         )
         return float(bits), float(rate / max(places, 1) * candidate.places), int(negatives)
 

@@ -1,4 +1,4 @@
-"""Foils: assignments that meet the rules kept so far, and are otherwise left to chance.
+"""Null samples by Markov chains of random edits.
 
 Chains start at the examples, and accept only edits that keep those rules.
 """
@@ -19,8 +19,8 @@ from unwritten.language.nodes import Arithmetic, Compare, Var
 from unwritten.language.trees import is_fixed
 from unwritten.learning.rules.candidates import Candidate
 from unwritten.learning.rules.definitions import Definition
-from unwritten.learning.rules.edits import FRESH, Edit, Editor, Extent
 from unwritten.learning.rules.sample import Sample, distances
+from unwritten.learning.rules.sampling.edits import FRESH, Edit, Editor, Extent
 
 _COMPARED = 32
 _BY_LINE_FROM = 150
@@ -78,9 +78,9 @@ class Walk:
         fresh = self.starts.copy()
         for name, editor in self.editors.items():
             self._tensor(fresh, name)[...] = editor.random(*editor.shape, self.count)
-        self.foils = self._random = Batch(self._completed(fresh, self.starts))
+        self.nulls = self.random = Batch(self._completed(fresh, self.starts))
         self._objectives = [
-            limit for d in definitions if (limit := d.optimised(k, self.foils.values)) is not None
+            limit for d in definitions if (limit := d.optimised(k, self.nulls.values)) is not None
         ]
 
     def under(self, rules: Sequence[Candidate]) -> Walk:
@@ -88,7 +88,7 @@ class Walk:
         walk = copy(self)
         known = {test.rule: test for test in self.tests}
         walk.starts = self._clean_starts([rule for rule in rules if rule not in known])
-        starts, values = Batch(walk.starts), self.foils.values
+        starts, values = Batch(walk.starts), self.nulls.values
         walk.tests, walk._ties = [], [tie for rule in rules if (tie := self._tie(rule))]
         for rule in (rule for rule in rules if rule.readings[self.k].places):
             if rule not in known:
@@ -99,8 +99,8 @@ class Walk:
         walk._hope = (self._taken + self._hope) / (self._tried + 1)
         if len(known) > len(self.tests):
             alone = np.arange(self._line_count) if self.by_line else None
-            walk.foils = Batch(walk._accepted(walk.starts, values, alone)[0])
-            moved, still = (int((v != self.starts).sum()) for v in (values, walk.foils.values))
+            walk.nulls = Batch(walk._accepted(walk.starts, values, alone)[0])
+            moved, still = (int((v != self.starts).sum()) for v in (values, walk.nulls.values))
             walk.steps = int(self.steps * (still / max(moved, 1)) ** 2)
         return walk
 
@@ -116,20 +116,20 @@ class Walk:
         starts[:, wrong] = starts[:, np.resize(np.flatnonzero(~wrong), wrong.sum())]
         return starts
 
-    def restarted(self, foils: Array) -> Walk:
+    def restarted(self, nulls: Array) -> Walk:
         """The walk with some chains moved to assignments from elsewhere, which meet its rules."""
-        walk, values = copy(self), self.foils.values.copy()
+        walk, values = copy(self), self.nulls.values.copy()
         moved = np.arange(self.count * 3 // 4)
-        values[:, moved] = foils[:, moved % foils.shape[1]]
-        walk.foils = Batch(values)
+        values[:, moved] = nulls[:, moved % nulls.shape[1]]
+        walk.nulls = Batch(values)
         return walk
 
     def advance(self, steps: int) -> None:
         """Try each kind of edit once, and from then on mostly those that get through."""
-        if not self.tests and not self._objectives and self.foils is self._random:
+        if not self.tests and not self._objectives and self.nulls is self.random:
             self.steps += max(steps, 0)
             return
-        values = self.foils.values
+        values = self.nulls.values
         while steps > 0 and self.moves:
             order = np.flatnonzero(self._tried == 0)
             if len(order):
@@ -146,22 +146,22 @@ class Walk:
                 self._tried[number] += 1
                 self._taken[number] += taken
                 self.steps, steps = self.steps + 1, steps - 1
-        self.foils = Batch(values)
+        self.nulls = Batch(values)
 
     @property
     def weight(self) -> float:
-        """What the examples are worth against these foils.
+        """What the examples are worth against these null samples.
 
-        Examples that are more alike than the foils share a history, as those of one solver run
-        do. That is the design effect of a clustered sample, and it is allowed for in the same way.
+        Examples that are more alike than these share a history, as those of one solver run do.
+        That is the design effect of a clustered sample, and it is allowed for in the same way.
         """
         examples, weight = len(self.sample.distances), self.sample.weight
-        if weight > 2 and self._weighed[0] is not self.foils:
-            among_foils = distances(self.foils.values[:, :_COMPARED])
-            foils = among_foils.sum() / (len(among_foils) * (len(among_foils) - 1))
+        if weight > 2 and self._weighed[0] is not self.nulls:
+            among_nulls = distances(self.nulls.values[:, :_COMPARED])
+            nulls = among_nulls.sum() / (len(among_nulls) * (len(among_nulls) - 1))
             ours = self.sample.distances.sum() / (examples * (examples - 1))
-            alike = max(0.0, 0.97 - ours / foils) if foils else 0.0
-            self._weighed = self.foils, weight / (1 + (weight - 1) * alike)
+            alike = max(0.0, 0.97 - ours / nulls) if nulls else 0.0
+            self._weighed = self.nulls, weight / (1 + (weight - 1) * alike)
         return self._weighed[1]
 
     @property

@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 from math import log2
 
+from msgspec.structs import replace
+
 from unwritten.language.build import ONE
-from unwritten.language.nodes import Among, Const, Fold, Index, Label, Node
+from unwritten.language.nodes import Among, Const, Fold, Index, Label, Node, Relation, Size
 from unwritten.language.trees import rebuild
-from unwritten.learning.rules.bounds import Bounds
+from unwritten.learning.rules.bounding.bounds import Bounds
 from unwritten.learning.rules.candidates import Candidate
-from unwritten.learning.rules.evidence import crowding
 from unwritten.learning.rules.grammar.partitions import WEEK
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.grammar.planners import has_a_usual_limit
+from unwritten.learning.rules.score.evidence import crowding
 
 _OTHER_SIDE = 0.5
 _ELSEWHERE = 2.5
@@ -30,6 +32,9 @@ _OFTEN, _HINTED = 2.5, 4.0
 _FEW = 6
 """The costs of the grammar's parts allow for a choice among this many parameters."""
 
+_MINED = 2.0
+"""So many rules are mined that some would pay their length by luck, or by a solver's habits."""
+
 _SHORT = 6.5
 _EXPECTED, _JUST_GETS_BY = 1.9, 4.0
 _ANY = Index("")
@@ -39,12 +44,13 @@ class Prices:
     def __init__(self, kept: Sequence[Candidate], bounds: Bounds) -> None:
         supplied = bounds.survey.quantities
         self._survey = bounds.survey
-        self._ample = sum(sample.weight for sample in bounds.samples) >= 30
+        self.ample = sum(sample.weight for sample in bounds.samples) >= 30
         self._supplied = set(supplied)
         self._naming = (
             0 if self._survey.first.kind == "schedule" else log2(max(1, len(supplied) / _FEW))
         )
         self._scalars = {feature.given for feature in bounds.features.simple}
+        self._kept = kept
         self._measures = {rule.measure for rule in kept}
         self._guarded = {(m.loops, m.term) for m in self._measures if m.guard and m.cost <= _SHORT}
         self._forms = {_form(rule.measure.term) for rule in kept}
@@ -65,6 +71,17 @@ class Prices:
             return _SIBLING + (measure.cost - _SIBLING) / 2
         return measure.cost
 
+    def turned(self, measure: Measure) -> list[tuple[Relation | None, Node | None]]:
+        """The bounds of the kept rules that are the same measure along another axis of a grid."""
+        if not self.ample or self._survey.first.kind == "schedule" or measure in self._measures:
+            return []
+        return [
+            (rule.relation, rule.bound)
+            for rule in self._kept
+            if rule.measure.cost == measure.cost and rule.measure.loops != measure.loops
+            if _on_any_axis(rule.measure.term) == _on_any_axis(measure.term)
+        ]
+
     def is_expected(self, measure: Measure, bound: Node | None = ONE) -> bool:
         first = measure.cost <= _SHORT and measure not in self._measures
         usual = isinstance(bound, Const) and bound.value <= WEEK
@@ -80,6 +97,8 @@ class Prices:
         return steeper(form + bool(measure.relations))
 
     def __call__(self, candidate: Candidate) -> float:
+        if candidate.measure.mined:
+            return _MINED * steeper(candidate.length)
         form, bound = self.form(candidate.measure), candidate.cost
         if self.is_expected(candidate.measure, candidate.bound):
             return _EXPECTED
@@ -87,7 +106,7 @@ class Prices:
         if candidate.given in self.unused:
             if candidate.measure in self._measures:
                 return form
-            if crowding(candidate)[0] >= _OFTEN and not (self._ample and form > _SHORT):
+            if crowding(candidate)[0] >= _OFTEN and not (self.ample and form > _SHORT):
                 # The number was supplied, and the examples run up against it. Only which measure
                 # it belongs to is left to say.
                 return max(_OTHER_SIDE, form - _HINTED)
@@ -104,15 +123,25 @@ class Prices:
         if self._survey.first.kind == "schedule":
             # What would do as a usual level needs a little more before it faults a draft.
             return candidate.relation is None
-        # Many examples would speak clearly for a true limit. Of thousands, one just gets by.
+        # Among thousands of long limits a false one will barely pay, where a true one pays well.
         limit = candidate.relation in ("<=", ">=", "!=")
-        return _JUST_GETS_BY * (self._ample and limit and length > _SHORT + 1.5)
+        return _JUST_GETS_BY * (self.ample and limit and length > _SHORT + 1.5)
 
 
 def steeper(length: float, read_off: bool = False) -> float:
     """People write long rules even more rarely than their length says, least of all with a
     limit that merely happens to be the extreme of the examples."""
     return length + max(0.0, length - _SHORT) * (1.5 if read_off else 0.5)
+
+
+@lru_cache(maxsize=2**14)
+def _on_any_axis(node: Node) -> Node:
+    if isinstance(node, Index | Size):
+        return _ANY
+    node = rebuild(node, _on_any_axis)
+    if isinstance(node, Fold):
+        return replace(node, loops=tuple(replace(loop, index="") for loop in node.loops))
+    return node
 
 
 @lru_cache(maxsize=2**14)

@@ -20,7 +20,7 @@ FRESH = 3.0
 """The keenness of an edit that gives a line new values, which no moving them about could."""
 
 _LUMPY = 0.0
-"""That of one that cannot be undone, and so would leave the foils more regular than chance."""
+"""That of one that cannot be undone, and so would leave the chains more regular than chance."""
 
 
 class Edit(NamedTuple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import inf, log2
 
@@ -10,25 +11,26 @@ import numpy as np
 from unwritten.data.arrays import Array
 from unwritten.evaluation.program import evaluate
 from unwritten.language.build import ONE, ZERO
-from unwritten.language.nodes import Const, Fold, Logic
+from unwritten.language.nodes import Const, Fold, Logic, Param
 from unwritten.learning.rules.candidates import Candidate, is_difference
+from unwritten.learning.rules.sample import Reading
 
 
 def surprise(broken: Array) -> float:
-    """The bits that one example is worth, given where each foil breaks the rule.
+    """The bits that one example is worth, given where each null sample breaks the rule.
 
-    It is the larger of two figures: from the share of foils that pass, and, where few do, from
-    each place for itself, less what the places have in common.
+    It is the larger of two figures: from the share of null samples that pass, and, where few do,
+    from each place for itself, less what the places have in common.
     """
-    foils = broken.shape[1]
+    nulls = broken.shape[1]
     failing = int(np.count_nonzero(broken.any(axis=0)))
-    whole = log2((foils + 0.5) / (foils - failing + 0.5))
-    if 2 * failing <= foils or len(broken) == 1:
+    whole = log2((nulls + 0.5) / (nulls - failing + 0.5))
+    if 2 * failing <= nulls or len(broken) == 1:
         return whole
     counts = np.count_nonzero(broken, axis=0)
-    mean = counts.sum() / foils
-    together = max(1.0, (counts @ counts / foils - mean * mean) / mean)
-    rates = np.count_nonzero(broken, axis=1) / (foils + 1)
+    mean = counts.sum() / nulls
+    rates = np.count_nonzero(broken, axis=1) / (nulls + 1)
+    together = max(1.0, (counts @ counts / nulls - mean * mean) / (rates @ (1 - rates)))
     return max(whole, float(-np.log2(1 - rates).sum() / together))
 
 
@@ -57,7 +59,7 @@ def wall(at_bound: float, next_inside: float) -> float:
 
 @lru_cache(maxsize=2**10)
 def _occasions(pattern: Candidate) -> float:
-    """A pattern is tested once for each run of its rarest part. Foils would scatter those runs."""
+    """A pattern is tested once for each run of its rarest part. Chance would scatter those runs."""
     term, fewest = pattern.measure.term, inf
     for test in term.operands if isinstance(term, Logic) else ():
         runs = 0
@@ -92,3 +94,24 @@ def crowding(candidate: Candidate) -> tuple[float, float]:
         if len(inside):
             next_inside += worth * np.count_nonzero(inside <= inside.min() + 2 * reach)
     return at_bound, next_inside
+
+
+def by_entry(readings: Sequence[Reading], entry: Param) -> list[Array]:
+    """Each entry of a column, and the lowest and highest value that a measure has under it."""
+    return [*map(np.concatenate, zip(*(_by_entry(r, entry) for r in readings), strict=True))]
+
+
+def _by_entry(reading: Reading, entry: Param) -> tuple[Array, Array, Array]:
+    scope, values = reading.scope, reading.values
+    entries = np.broadcast_to(scope.flat_index(entry.name, entry.at), scope.size)
+    used, which = np.unique(entries, return_inverse=True)
+    low, high = np.full(len(used), np.inf), np.full(len(used), -np.inf)
+    np.minimum.at(low, which, values.min(axis=1))
+    np.maximum.at(high, which, values.max(axis=1))
+    return scope.parameter(entry.name).values.ravel()[used].astype(float), low, high
+
+
+def assignment_bits(column: Array, tops: Array) -> float:
+    """A permutation test: how rarely these upper limits would all be met if dealt out by chance."""
+    too_low = np.searchsorted(np.sort(column), np.sort(np.minimum(tops, column)) - 1e-9)
+    return float(-np.log2(1 - too_low / np.arange(1, len(column) + 1)).sum())

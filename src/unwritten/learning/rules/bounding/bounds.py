@@ -19,16 +19,20 @@ from unwritten.language.nodes import (
     Loop,
     Member,
     Node,
+    Param,
     Relation,
     Size,
     Var,
 )
+from unwritten.language.trees import descendants
+from unwritten.learning.rules.bounding.features import Features, constant_cost
+from unwritten.learning.rules.bounding.naming import agreement
+from unwritten.learning.rules.bounding.rounding import rounded_outward, rounding_in
 from unwritten.learning.rules.candidates import Candidate, Limit, is_difference
-from unwritten.learning.rules.features import Features, constant_cost
 from unwritten.learning.rules.grammar.parts import Measure
 from unwritten.learning.rules.grammar.survey import Slot, Survey
-from unwritten.learning.rules.rounding import rounded_outward, rounding_in
 from unwritten.learning.rules.sample import Reading, Sample
+from unwritten.learning.rules.score.evidence import assignment_bits, by_entry
 from unwritten.learning.rules.tolerance import PLAIN, Tolerance
 
 _NOT_REACHED = 2.0
@@ -36,6 +40,9 @@ _NOT_REACHED = 2.0
 
 _IN_ONE_ALONE = 6.0
 """What a constant costs more if only one of several instances is large enough to break it."""
+
+_RELATED = 5.0
+"""The bits of a permutation test that a column needs, unless its heading says what it limits."""
 
 _MOST_HOLES = 4
 
@@ -156,6 +163,8 @@ class _Fit:
         self.bases = [
             (base, [reading.scope.column(base.node) for reading in readings])
             for base in bounds.bases(measure)
+            # Data that stands on both sides of a rule merely cancels.
+            if not (base.given and base.node in descendants(measure.term))
         ]
 
     def side(self, tops: dict[int, Array], sign: int) -> Iterator[Offer]:
@@ -197,7 +206,12 @@ class _Fit:
                 yield Offer(feature.node, feature.values, feature.cost, feature.given)
             elif over == 0 and (extra := missed(feature.values)) is not None:
                 yield Offer(feature.node, feature.values, feature.cost + extra)
-            if over and not self.slack and (feature.varies or abs(over) == 1):
+            if (
+                over
+                and feature.in_formulas
+                and not self.slack
+                and (feature.varies or abs(over) == 1)
+            ):
                 limits = tuple(value + sign * over for value in feature.values)
                 # One instance alone says nothing about how a bound depends on a feature.
                 telling = sum(sign * limits[k] < ceilings[k] for k in peaks) >= min(2, len(peaks))
@@ -218,14 +232,33 @@ class _Fit:
         over = max(overs)
         if base.given and all(np.sum(gap > self.slack) <= self.spare[k] for k, gap in gaps.items()):
             # A column that goes far beyond what the measure can reach is about something else.
-            if any(columns[k].max() <= 2 * max(map(abs, self.readings[k].span)) for k in tops):
+            within = any(columns[k].max() <= 2 * max(map(abs, self.readings[k].span)) for k in tops)
+            if within and self._is_related(base, sign):
                 yield Offer(base.node, _limits(columns), base.cost, base.given)
         elif overs == {0}:
             yield Offer(base.node, _limits(columns), base.cost)
         varies = any(np.ptp(columns[k]) for k in tops)
-        if len(overs) == 1 and 0 < abs(over) <= 2 and varies and not self.slack:
+        if (
+            len(overs) == 1
+            and 0 < abs(over) <= 2
+            and varies
+            and not self.slack
+            and self._is_related(base, sign)
+        ):
             limits = _limits([column + sign * over for column in columns])
             yield Offer(plus(base.node, sign * over), limits, base.cost + 1 + constant_cost(over))
+
+    def _is_related(self, base: Base, sign: int) -> bool:
+        """A side table may hold ages too. In a limit, those who are allowed more also do more."""
+        live = [reading for reading in self.readings if reading.places]
+        if live[0].sample.instance.kind != "schedule" or not isinstance(base.node, Param):
+            return True
+        if agreement(base.node.name, live[0].measure.term, "<=" if sign > 0 else ">=") > 0:
+            return True
+        if not any(np.ptp(r.scope.parameter(base.node.name).values) for r in live):
+            return True
+        column, *ends = by_entry(live, base.node)
+        return assignment_bits(sign * column, sign * ends[sign > 0]) >= _RELATED
 
     def equalities(
         self, extent: dict[int, tuple[Array, Array]], sides: dict[Relation, list[Offer]]
@@ -264,7 +297,8 @@ class _Fit:
             counts = np.bincount(gap - least)
             rare = (counts <= spare) & (counts * 50 <= len(gap) / len(counts))
             holes = sorted((np.flatnonzero(rare[1:-1]) + least + 1).tolist(), key=abs)
-            for hole in holes[:_MOST_HOLES]:
+            unlikely = base and base.given and self.readings[0].sample.instance.kind == "schedule"
+            for hole in holes[: 0 if unlikely else _MOST_HOLES]:
                 if base is None:
                     yield Offer(Const(hole), (hole,) * len(self.readings), 1 + constant_cost(hole))
                 elif abs(hole) <= 1:

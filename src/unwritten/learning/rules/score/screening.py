@@ -9,7 +9,7 @@ import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.evaluation.program import Batch
-from unwritten.learning.rules.bounds import Bounds
+from unwritten.learning.rules.bounding.bounds import Bounds
 from unwritten.learning.rules.sample import Reading
 from unwritten.learning.rules.tolerance import PLAIN
 

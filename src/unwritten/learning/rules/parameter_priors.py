@@ -8,11 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from unwritten.language.trees import symbols_in
+from unwritten.learning.rules.bounding.columns import limits
+from unwritten.learning.rules.bounding.naming import named_well
 from unwritten.learning.rules.candidates import Candidate
-from unwritten.learning.rules.columns import limits
+from unwritten.learning.rules.grammar.expressions import STATING
 from unwritten.learning.rules.grammar.parts import Measure
-from unwritten.learning.rules.naming import named_well
+from unwritten.learning.rules.sampling.solver import can_break
 from unwritten.learning.rules.selection import BASIC, Selection
+from unwritten.learning.rules.tolerance import always_holds
 
 _SIDES = {"<=", ">="}
 
@@ -62,6 +66,27 @@ def close_other_sides(selection: Selection, explained: Explained) -> None:
                     selection.drop(feeble.pop(other.given))
                 selection.keep(replace(weighed, price=min(weighed.price, weighed.bits)))
                 break
+
+
+def keep_expected(selection: Selection, measures: Sequence[Measure]) -> None:
+    """A rule that one would expect stays unless the others imply it.
+
+    That is a plain rule on the user's groups, or a kept rule along another axis. Where the other
+    rules leave few solutions, no number of examples could give it much evidence.
+    """
+    bounds, prices = selection.trial.bounds, selection.trial.prices
+    costs = {STATING, *(rule.measure.cost for rule in selection.kept)}
+    for measure in selection.budget.within(m for m in measures if m.cost in costs):
+        on_groups = symbols_in(measure.term) & {*bounds.survey.groups}
+        plain = on_groups and measure.cost == STATING and not measure.relations
+        for rule in bounds.candidates(measure) if plain or prices.turned(measure) else ():
+            if not (plain or (rule.relation, rule.bound) in prices.turned(measure)):
+                continue
+            if rule not in selection.kept and always_holds(rule):
+                selection.reconsider(rule)
+                weighed = selection.trial.weigh(rule)
+                if selection.admits(weighed) and (weighed.bits or can_break(selection.trial, rule)):
+                    selection.keep(replace(weighed, price=min(weighed.price, weighed.bits)))
 
 
 def _is_within_reach(candidate: Candidate) -> bool:

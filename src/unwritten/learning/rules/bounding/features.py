@@ -23,6 +23,8 @@ class Feature(NamedTuple):
     cost: float
     given: str | None = None
     """The parameter, where the user supplied this number and no shape repeats it."""
+    in_formulas: bool = True
+    """Whether a bound may be computed from it. No planner's limit is "the days, less 30"."""
 
     @property
     def varies(self) -> bool:
@@ -67,6 +69,7 @@ class Features:
                         node,
                         values,
                         self.naming + 1.5 * (not varies) + isinstance(node, Extreme) / 8,
+                        in_formulas=survey.first.kind != "schedule",
                     )
                 )
         self._exact: dict[tuple[float | None, ...], list[Feature]] = {}
@@ -138,7 +141,8 @@ class Features:
         """The cheapest few whole-number features, one for each set of values."""
         distinct: dict[tuple[float, ...], Feature] = {}
         for feature in sorted(self.simple, key=lambda feature: feature.cost):
-            if all(isinstance(value, int) and abs(value) < 2**20 for value in feature.values):
+            whole = all(isinstance(value, int) and abs(value) < 2**20 for value in feature.values)
+            if whole and feature.in_formulas:
                 distinct.setdefault(feature.values, feature)
         return list(distinct.values())[:10]
 

@@ -1,0 +1,1 @@
+"""Miners that find the relations among terms which every example meets."""

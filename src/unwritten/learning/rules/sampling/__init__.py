@@ -1,0 +1,1 @@
+"""Null samples: assignments that meet the rules so far, and are otherwise left to chance."""

@@ -1,0 +1,1 @@
+"""A closed grammar: each production takes indexed terms and returns one."""
