@@ -70,13 +70,15 @@ def require_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None])
     """Refuse outputs that cannot be written, before any work. Returns the inputs."""
     from os.path import realpath
 
-    from unwritten.formats.files import require_writable
+    from unwritten.formats.files import PAGE, require_kind, require_writable
 
     sources, targets = list(filter(None, inputs)), list(filter(None, outputs))
     if len({realpath(target) for target in targets}) < len(targets):
         raise InputError(f"{targets[0]} is named for two outputs.")
     for target in targets:
         require_writable(target, sources)
+    if page := click.get_current_context().params.get("html"):
+        require_kind(page, PAGE)
     return sources
 
 
@@ -100,6 +102,8 @@ reading = section(
     click.option(
         "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if 1,234 is in doubt."
     ),
+    click.option("--encoding", metavar="NAME", help="The encoding of text files, such as cp1251."),
+    click.option("--holidays", metavar="REGION|FILE", help="Public holidays: DE-BY, or dates."),
     many("--off", "CODE", "A code that means the same as an empty cell."),
     many("--inputs", "CODE", "A code that is entered beforehand and never generated (leave)."),
     many("--shifts", "CODE", "A code that is a shift, though it looks like a day off or leave."),
@@ -116,6 +120,8 @@ reading = section(
     click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read 01/02/03."),
     click.option("--start", metavar="DATE", help="The first day, if the sheet does not tell."),
     many("--same", "NAME=OTHER", "Read one spelling of a name or code as another."),
+    many("--colours", "FILL=CODE", "What an empty cell of this colour means: FFFF00=N."),
+    many("--namesakes", "NAME", "A name that several people in one sheet share."),
     click.option("--write-off", metavar="CODE", help="How to write a day off."),
     click.option("--first-round", metavar="TEXT", help="How to write rounds: 'Matchday 1'."),
 )
