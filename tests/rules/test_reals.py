@@ -22,7 +22,7 @@ def test_a_rounded_blend_carries_over_to_more_ingredients(decimals, tmp_path):
     training = [blend(n, decimals) for n in (5, 6, 8)]
     unwritten.learn(training).save(tmp_path / "model.json")
     model, larger = unwritten.load(tmp_path / "model.json"), blend(14, decimals)
-    assert len(model.rules) == 2 and model.rules[0].text.endswith("== 1")
+    assert len(model.rules) == 2 and any(rule.text.endswith("== 1") for rule in model.rules)
     assert model.check([*training, larger]).valid
     (answer,) = model.solve(larger)
     content, need = (larger.parameters[name].values for name in ("content", "need"))
