@@ -98,7 +98,9 @@ class Prices:
 
     def __call__(self, candidate: Candidate) -> float:
         if candidate.measure.mined:
-            return _MINED * steeper(candidate.length)
+            # A fluke may fit one unused input, but seldom ties two of them together.
+            explains = len(candidate.symbols & self.unused) > 1
+            return (1 if explains else _MINED) * steeper(candidate.length)
         form, bound = self.form(candidate.measure), candidate.cost
         if self.is_expected(candidate.measure, candidate.bound):
             return _EXPECTED
