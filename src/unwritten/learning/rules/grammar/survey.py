@@ -59,7 +59,7 @@ class Survey:
         self.parameters = {
             name: parameter
             for name, parameter in self.first.parameters.items()
-            if parameter.role != "trait"
+            if parameter.role not in ("trait", "starts", "ends", "employed")
             if all(name in instance.parameters for instance in instances)
         }
         self.groups = [g for g in self.first.groups if all(g in i.groups for i in instances)]
