@@ -123,6 +123,14 @@ def test_repair_starts_where_an_absence_does_and_keeps_locked_lines(model, tmp_p
         changed(model, tmp_path, draft, lock="Hazle")
 
 
+def test_repair_fills_a_cover_that_is_only_usual(model, tmp_path, draft):
+    lenient = model.edit(add="Usually, each day has exactly 2 nurses on E.")
+    assert len(lenient.rules) == len(model.rules) - 1
+    answer, cells = changed(lenient, tmp_path, draft)
+    assert min(day for _, day in cells) == 20
+    assert [row[20] for row in rows(answer).values()].count("E") == 2
+
+
 def test_what_is_broken_in_the_past_stays(model, tmp_path, draft):
     draft[next(name for name in NAMES if draft[name][2] == "L")][2] = ""
     answer, cells = changed(model, tmp_path, draft, from_=NEXT[10])

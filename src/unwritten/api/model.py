@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 from unwritten.api import checking
 from unwritten.api.checking import Check
 from unwritten.api.deadlines import deadline_after
-from unwritten.api.freezing import from_the_absence, frozen
 from unwritten.api.options import Reading, Sources, paths_in, require_whole, to_read_options
 from unwritten.api.planning import (
     Names,
@@ -24,6 +23,7 @@ from unwritten.api.planning import (
     the_one,
 )
 from unwritten.api.reading import notes_of
+from unwritten.api.replanning import from_the_absence, frozen, with_gaps_to_fill
 from unwritten.api.results import Result
 from unwritten.api.sentences import Sentence, numbered, preferences_of, theory_in_words
 from unwritten.data.instance import Instance
@@ -198,7 +198,8 @@ class Model(Result):
         instance, before = following_on(self.theory, source, after, alone, reading)
         if not any(instance.examples()):
             raise InputError(f"{instance.source} holds no example to repair.")
-        instance = instance if from_ else from_the_absence(self.theory, instance)
+        filling = with_gaps_to_fill(self.theory, frozen(instance, from_, ()))
+        instance = instance if from_ else from_the_absence(filling, instance)
         instance = frozen(instance, from_, lock)
         from unwritten.api.solutions import Solutions
         from unwritten.solving.outcome import SolveOptions
@@ -208,9 +209,10 @@ class Model(Result):
             seed=seed, deadline=deadline, after=before, solver=solver, executor=executor
         )
         inputs = paths_in(source, after, reading.get("data"))
-        return Solutions(
-            self.theory, instance, repair(self.theory, instance, options), True, inputs, before
-        )
+        outcome = repair(filling, instance, options)
+        if outcome.status == "infeasible" and filling != self.theory:
+            outcome = repair(self.theory, instance, options)
+        return Solutions(self.theory, instance, outcome, True, inputs, before)
 
     def ask(
         self,

@@ -1,4 +1,4 @@
-"""The cells that `solve` and `repair` are told to leave alone."""
+"""Replanning: the cells to leave alone, and the gaps that an absence leaves."""
 
 from __future__ import annotations
 
@@ -8,13 +8,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.evaluation.binding import bind
+from unwritten.evaluation.supplied import day_numbers
 from unwritten.evaluation.usual.grid import Grid, is_roster
 from unwritten.evaluation.verdicts import Verdicts
-from unwritten.theory import Theory
+from unwritten.language.build import for_all
+from unwritten.language.nodes import Among, Compare, Const
+from unwritten.language.rosters.terms import DAY_KINDS, RosterTerms
+from unwritten.theory import Rule, Theory
 
 
 def frozen(instance: Instance, since: str | dt.date | None, lock: str | Sequence[str]) -> Instance:
@@ -54,6 +59,32 @@ def from_the_absence(theory: Theory, instance: Instance) -> Instance:
         f"To allow that, add --from {instance.dates[0]}."
     )
     return replace(frozen(instance, instance.dates[day], ()), notes=(*instance.notes, note))
+
+
+def with_gaps_to_fill(theory: Theory, instance: Instance) -> Theory:
+    """Where the usual cover falls short as an absence starts, it is a rule until that ends."""
+    if not (_is_one_roster(instance) and instance.dates and theory.signature.having("date")):
+        return theory
+    grid, terms = Grid.of(instance, instance.solutions), RosterTerms(theory.signature)
+    ordinary = ~grid.holidays & ~(grid.unknown | np.isin(grid.cells, [*instance.bygone])).any(
+        axis=1
+    )
+    short = {}
+    for codes, days, level in filter(None, (terms.head_count_in(u.formula) for u in theory.usual)):
+        heads = grid.among(codes)[grid.codes].sum(axis=1)
+        meant = ordinary & np.isin(grid.kinds, [*map(DAY_KINDS.index, days)])
+        short[Compare(">=", terms.heads(codes), Const(level))] = meant & (heads < level)
+    absent = (grid.codes == grid.void) & ~grid.unknown
+    any_short, missed = np.any([*short.values(), ordinary & False], axis=0), np.zeros_like(absent)
+    for day in range(1, len(absent)):
+        missed[day] = absent[day] & np.where(absent[day - 1], missed[day - 1], any_short[day])
+    numbers, rules = day_numbers(instance, len(absent)), list(theory.rules)
+    for claim, marks in short.items():
+        if gaps := tuple(map(Const, numbers[marks & missed.any(axis=1)].tolist())):
+            rules.append(
+                Rule(for_all(claim, (terms.days,), Among(terms.given("date", terms.day), gaps)))
+            )
+    return structs.replace(theory, rules=tuple(rules))
 
 
 def _is_one_roster(instance: Instance) -> bool:
