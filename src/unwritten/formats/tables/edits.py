@@ -54,7 +54,7 @@ class Edit:
     fills: Mapping[Spot, str] = field(default_factory=dict)
     """Cells that take another of the sheet's colours, or with "" none."""
     formulas: Mapping[Spot, str] = field(default_factory=dict)
-    """New texts for cells that hold a formula."""
+    """Cells that get a formula, or another."""
     shown: tuple[Collection[int], Collection[int]] = ((), ())
     """Rows and columns that are no longer to be hidden, because all that they held is replaced."""
 

@@ -36,6 +36,10 @@ class Reference(NamedTuple):
         ends = self.ends(axis) or [0, EXTENT[axis] - 1]
         return range(min(ends), max(ends) + 1)
 
+    def is_fixed(self, axis: int) -> bool:
+        """Whether its rows, or its columns, stay when the formula is copied."""
+        return all(dollar for dollar, _ in _COORDINATE[axis].findall(self.area))
+
     def spots(self) -> list[Spot]:
         return list(product(self.span(0), self.span(1)))
 

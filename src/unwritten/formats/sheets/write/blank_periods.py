@@ -105,10 +105,16 @@ def blank_period(
     palette, fold = palette_of(model), new.fold if edit.table is not old.table else old.fold
     if isinstance(new.layout, Frame):
         fills = backgrounds(new, [*paints_of(model)])
-        copy = new.table.sheet != model.table.sheet
-        formulas = carried(new, model, earlier) if copy and edit.table is old.table else {}
-        if fills or formulas:
-            new = replace(new, table=edited(Edit(new.table, fills=fills, formulas=formulas)))
+        mended, wrong = Edit(new.table), list[Spot]()
+        if edit.table is old.table:
+            mended, wrong = carried(new, model, earlier)
+        if fills or mended.formulas or mended.changes:
+            new = replace(new, table=edited(replace(mended, fills=fills)))
+        if places := [Table.address(*spot) for spot in wrong]:
+            notes.append(
+                f"{new.table.source}: left out the formulas in {listed_briefly(places, 12)}, which "
+                "might have read the wrong period or another person's line. Enter them anew."
+            )
     used = [text_of(cell) for line in old.cells for cell in set(line)]
     nobody = {OPEN, *annotated(used)}
     offer = people or (() if options.data else [name for name in used if name not in nobody])
@@ -141,8 +147,9 @@ def _relisted(old: Rota, layout: Columns, calendar: Calendar, lines: Sequence[st
     for line, day in sorted(pairs, key=lambda pair: pair[1]) if days == sorted(days) else pairs:
         new.append(list(named[line]))
         new[-1][date] = dates[day]
-        for _, column in () if value is None else old.fold.spots((0, value)):
-            new[-1][column] = OPEN
+        if value is not None:
+            for _, column in old.fold.spots((0, value)):
+                new[-1][column] = OPEN
     span = range(layout.rows[0], layout.rows[-1] + 1)
     edit = replace(
         relisted(table, layout, span, new),

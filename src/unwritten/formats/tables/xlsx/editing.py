@@ -12,7 +12,7 @@ from unwritten.formats.tables.references import Reference
 from unwritten.formats.tables.table import MARK, OPEN, Cell, Spot, Table, text_of
 from unwritten.formats.tables.xlsx.book import Book, Sheet, empty
 from unwritten.formats.tables.xlsx.notes import add_notes, remove_notes
-from unwritten.formats.tables.xlsx.package import Element
+from unwritten.formats.tables.xlsx.package import Element, ensure
 from unwritten.formats.tables.xlsx.results import forget_results
 from unwritten.formats.tables.xlsx.stretching import set_widths, stretch_sheet, widths_of
 
@@ -77,7 +77,7 @@ def _apply(edit: Edit, sheet: Sheet) -> set[Spot]:
         sheet.put(spot, typed(value) if edit.table.dialect else value)
     for spot, text in edit.formulas.items():
         empty(sheet.cell(spot), keep="f")
-        sheet.cell(spot).find("{*}f").text = text
+        ensure(sheet.cell(spot), "f", ("extLst",)).text = text
     # A note such as "swapped with Jo" was about what stood here.
     remove_notes(sheet, {spot for spot, value in edit.changes.items() if value == OPEN})
     _name_table_columns(sheet, edit)
