@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 
@@ -129,3 +130,24 @@ def test_a_report_over_a_roster_is_refused_before_any_learning(tmp_path, command
     (tmp_path / "a.csv").write_text("nurse,Mon\nAnn,E\n")
     done = command(f"learn --html {tmp_path / 'a.csv'} {tmp_path / 'missing.csv'}", exits=2)
     assert "a.csv holds a table or other text, and would be replaced by a web page" in done.err
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "replaced"),
+    [
+        ("a.csv", b"sep=;\nnurse;Mon\n", b"n = 3;\n", False),
+        ("a.txt", b"sep=;\nnurse;Mon\n", b"n = 3;\n", False),
+        ("a.csv", b"E = early;\n", b"n = 3;\n", False),
+        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0", b"nurse,Mon\n", False),
+        ("a.csv", b"%PDF-1.7\n", b"nurse,Mon\n", False),
+        ("a.csv", b"nurse;Mon\n", b"sep=;\nnurse;Mon\n", True),
+        ("a.csv", b"nurse;Mon\n", b"E = early;;\nnurse;Mon;Tue\n", True),
+        ("a.txt", "nurse\tMon\n".encode("utf-16"), b"nurse\tMon\n", True),
+        ("a.dzn", b"/* mine */ n=2", b'% ours\nn = 3;\ns = ["a;b"];\n', True),
+    ],
+)
+def test_a_file_is_known_by_its_suffix_before_its_start(tmp_path, name, old, new, replaced):
+    (path := tmp_path / name).write_bytes(old)
+    with nullcontext() if replaced else pytest.raises(InputError, match="would be replaced"):
+        write_whole(path, new)
+    assert path.read_bytes() == (new if replaced else old)

@@ -55,9 +55,40 @@ def test_other_colours_change_nothing(tmp_path, cells):
     assert roster_of(read_one(paint(save(tmp_path / "a.xlsx", grid()), GREY, cells))) == WEEK
 
 
-def test_highlighted_days_off_pass_where_every_shift_of_the_model_is_typed(tmp_path):
+def test_check_refuses_what_read_refuses(tmp_path):
     model = unwritten.Model.blank(save(tmp_path / "a.csv", grid()))
-    assert model.check(paint(save(tmp_path / "a.xlsx", grid()), GREY, "D2 F3 D4")).valid
+    with pytest.raises(InputError, match=f"--colours {GREY}=off"):
+        model.check(paint(save(tmp_path / "a.xlsx", grid()), GREY, "D2 F3 D4"))
+
+
+def keyed(tmp_path, caption, cells, roster=WEEK):
+    rows = [*grid(roster), [], [], ["", caption]]
+    return paint(save(tmp_path / "a.xlsx", rows), BLUE, f"{cells} A{len(rows)}")
+
+
+@pytest.mark.parametrize(
+    "cells", ["D2", "D2 F3", "B6 C6 D6 E6 F6 G6 H6"], ids=["one", "two", "a line"]
+)
+def test_a_key_explains_few_cells_and_whole_lines(tmp_path, cells):
+    path = keyed(tmp_path, "Standby", cells, WEEK | {"Fir": [""] * 7})
+    found = roster_of(read_one(path)).values()
+    assert sum(row.count("Standby") for row in found) == len(cells.split())
+    unwritten.template(path, next=True).save(tmp_path / "out.xlsx")
+    assert list(painted(tmp_path / "out.xlsx", BLUE)) == ["A9"]
+
+
+def test_a_key_that_spells_out_a_code_means_that_code(tmp_path):
+    found = roster_of(read_one(keyed(tmp_path, "Night", f"{NIGHTS} D2")))
+    assert found["Alder"] == ["E", "E", "N", "N", "N", "", ""]
+
+
+def test_a_key_to_days_or_highlights_names_no_shift(tmp_path):
+    closed = {name: [*row[:5], "", ""] for name, row in WEEK.items()}
+    path = keyed(tmp_path, "Weekend", "G1 H1 G2 H2 G3 H3 G4 H4 G5 H5", closed)
+    assert roster_of(read_one(path)) == closed
+    instance = read_one(keyed(tmp_path, "Changed", "B2 D2 C3"))
+    assert roster_of(instance) == WEEK
+    assert "(Changed) also lies on shifts" in " ".join(instance.notes)
 
 
 @pytest.mark.parametrize("rows", [grid(), UNTYPED], ids=["typed", "untyped"])

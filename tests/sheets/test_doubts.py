@@ -229,3 +229,25 @@ def test_hours_that_are_formulas_stay_formulas(tmp_path):
 def test_a_full_stop_makes_no_other_name(tmp_path):
     rows = [["Date", "Night"], *zip(MARCH, ["Alder", "Birch", "Alder.", "Alder"], strict=False)]
     assert read_one(save(tmp_path / "a.csv", rows)).variables[0].labels == ("Alder", "Birch")
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        [*range(1, 32)],
+        [*range(2, 32), 1],
+        [day for day in range(1, 30) if day % 7 not in (6, 0)],
+        ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"],
+        [*"MTWTFSS" * 2],
+    ],
+    ids=["a month", "into the next", "working days", "a week", "initials"],
+)
+@pytest.mark.parametrize("codes", ["EN", "12"])
+@pytest.mark.parametrize("end", [0, -1])
+def test_a_day_at_either_end_may_hold_only_figures(tmp_path, days, codes, end):
+    roster = {name: (row * 2)[: len(days)] for name, row in cycling(*codes, "").items()}
+    for k, row in enumerate(roster.values()):
+        row[end] = "12" if k < 3 else ""
+    assert (
+        roster_of(read_one(save(tmp_path / "a.csv", grid(roster, days)), as_listed=True)) == roster
+    )

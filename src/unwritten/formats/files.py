@@ -26,29 +26,28 @@ CODE_PAGES = (
 )
 """What spreadsheet programs save text in. With fewer to choose from, the guess is better."""
 
-PAGE, _TEXT = "a web page", "a table or other text"
+PAGE, _TEXT, _BINARY = "a web page", "a table or other text", "data that is not text"
+_PROGRAM, _SCRIPT = "a Python program", "an SMT-LIB script"
+_ZINC_MODEL, _ZINC_DATA = "a MiniZinc model", "MiniZinc data"
 _KINDS = {
     "a workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    _BINARY: rb"%PDF|(?!\xff\xfe|\xfe\xff)[^\0]*+\0",
     PAGE: rb"(?i)\s*<(?:!doctype )?html",
     "a model": rb'(?s)\s*\{.*"unwritten"\s*:\s*\d',
     "JSON data": rb'\s*\{\s*["}]',
-    "a Python program": rb'(?s)(?:"""|#).*\n(?:import|from) \w',
-    "an SMT-LIB script": rb"(?:;.*\n|\s)*+\((?:set|declare|define)-",
-    "a MiniZinc model": rb"(?s)%.*\nsolve\b",
-    "MiniZinc data": rb"(?:%.*\n|\s)*+(?:[\w' ]+=[^;]*;|\Z)",
+    _PROGRAM: rb'(?s)(?:"""|#).*\n(?:import|from) [a-z_]',
+    _SCRIPT: rb"(?:;.*\n|\s)*+\((?:set|declare|define)-",
+    _ZINC_MODEL: rb"(?s)%.*\nsolve\b",
+    _ZINC_DATA: rb"""(?:%.*\n|\s|[\w' ]+ =\s(?:"(?:[^"\\]|\\.)*+"|[^;])*+;)*+\Z""",
     _TEXT: rb"",
 }
-"""How each kind of file that we write begins. The first that fits counts."""
+"""What each kind of file looks like as we write it. The first that fits counts."""
 _SUFFIXES = {
-    PAGE: (".html", ".htm"),
-    "a model": (".json",),
-    "JSON data": (".json",),
-    "a Python program": (".py",),
-    "an SMT-LIB script": (".smt2", ".smt"),
-    "a MiniZinc model": (".mzn",),
-    "MiniZinc data": (".dzn",),
+    **dict.fromkeys((".csv", ".tsv", ".tab"), _TEXT),
+    ".html": PAGE, ".htm": PAGE, ".py": _PROGRAM, ".smt2": _SCRIPT, ".smt": _SCRIPT,
+    ".mzn": _ZINC_MODEL, ".dzn": _ZINC_DATA,
 }
-"""These say what a file is, where its content does not."""
+"""These say what a text is, however it begins."""
 
 
 def read_bytes(path: FilePath) -> bytes:
@@ -113,9 +112,11 @@ def require_kind(path: FilePath, kind: str) -> None:
     """Refuse to replace a file of another kind, as `--html *.csv` would the first roster."""
     if not os.path.isfile(path) or not os.path.getsize(path):
         return
-    held = _kind_of(read_bytes(path))
-    named = held == _TEXT and Path(path).suffix.lower() in _SUFFIXES.get(kind, ())
-    if held != kind and not named:
+    held, suffix = _kind_of(read_bytes(path)), Path(path).suffix.lower()
+    if held not in ("a workbook", _BINARY):
+        held = _SUFFIXES.get(suffix, held)
+    spoilt_json = suffix == ".json" and held == _TEXT and kind in ("a model", "JSON data")
+    if held != kind and not spoilt_json:
         raise InputError(
             f"{path} holds {held}, and would be replaced by {kind}. Choose another name for the "
             "output, or delete the file."

@@ -57,6 +57,8 @@ class Edit:
     """Cells that get a formula, or another."""
     shown: tuple[Collection[int], Collection[int]] = ((), ())
     """Rows and columns that are no longer to be hidden, because all that they held is replaced."""
+    rehomed: Mapping[Spot, Spot | None] = field(default_factory=dict)
+    """Cells, by their spots beforehand, whose notes and links go to another cell or are dropped."""
 
     def moved(self, axis: int, line: int) -> int | None:
         """Where a row or a column stands afterwards, unless it is removed."""

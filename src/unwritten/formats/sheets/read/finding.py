@@ -23,7 +23,7 @@ def schedules_in(
     """The schedules in one file. A sheet with none, such as a list of staff, is passed over."""
     tables = read_tables(source, options.sheet, options.encoding)
     read = {table: schedule_in(table, options, signature) for table in tables}
-    found = [_tested(schedule, options, signature) for schedule in read.values() if schedule]
+    found = [_tested(schedule, options) for schedule in read.values() if schedule]
     entries = {cell for s in found if isinstance(s, Rota) for line in s.cells for cell in line}
     for table in (table for table in tables if read[table] is None):
         require_no_roster(table, [*map(text_of, entries), *_labels(signature)])
@@ -52,15 +52,11 @@ def _labels(signature: Signature | None) -> list[str]:
     return [label for s in (signature.variables if signature else ()) for label in s.labels or ()]
 
 
-def _tested(
-    schedule: Rota | League, options: ReadOptions, signature: Signature | None
-) -> Rota | League:
+def _tested(schedule: Rota | League, options: ReadOptions) -> Rota | League:
     if isinstance(schedule, League):
         return schedule
     require_plausible(schedule, options)
-    leave = [code for s in (signature.variables if signature else ()) for code in s.inputs]
-    shifts = [label for label in _labels(signature) if label not in ("off", *leave)]
-    return with_colours_read(schedule, options, shifts)
+    return with_colours_read(schedule, options)
 
 
 def schedule_in(

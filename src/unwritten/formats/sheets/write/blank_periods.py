@@ -104,7 +104,7 @@ def blank_period(
         )
     palette, fold = palette_of(model), new.fold if edit.table is not old.table else old.fold
     if isinstance(new.layout, Frame):
-        fills = backgrounds(new, [*paints_of(model)])
+        fills = backgrounds(new, [*paints_of(model), *palette.values()])
         mended, wrong = Edit(new.table), list[Spot]()
         if edit.table is old.table:
             mended, wrong = carried(new, model, earlier)

@@ -66,7 +66,9 @@ class _Carrier:
         own, axis, found = self.own, self.own.axis, dict[Spot, str]()
         models: dict[tuple[int, int], Spot] = {}
         for spot in sorted(formulas, key=lambda spot: len(self.periods(formulas[spot]))):
-            if (owner := own.owners.get(spot[axis])) and self.before in self.periods(formulas[spot]):
+            if (owner := own.owners.get(spot[axis])) and self.before in self.periods(
+                formulas[spot]
+            ):
                 models[owner.part, spot[1 - axis]] = spot
         for (part, place), model in models.items():
             read = self.periods(formulas[model])

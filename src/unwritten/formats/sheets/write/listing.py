@@ -15,13 +15,22 @@ from unwritten.formats.sheets.write.companions import (
     match_facts,
     result_columns,
 )
-from unwritten.formats.tables import Cell, Edit, Spot, Stretch, Table
+from unwritten.formats.tables import OPEN, Cell, Edit, Spot, Stretch, Table, key_of
 
 Row = list[Cell]
 
 
-def relisted(table: Table, layout: Columns, old: Sequence[int], rows: Sequence[Row]) -> Edit:
-    """The table with these rows in the place of the `old` ones. What stands below moves along."""
+def relisted(
+    table: Table,
+    layout: Columns,
+    old: Sequence[int],
+    rows: Sequence[Row],
+    sources: Sequence[int | None] = (),
+) -> Edit:
+    """The table with these rows in the place of the `old` ones. What stands below moves along.
+
+    `sources` has the old row that each one is, if any. The notes and links of others are dropped.
+    """
     more, last = len(rows) - len(old), old[-1]
     places = [*old, *range(last + 1, last + 1 + more)][: len(rows)]
     gone = old[len(rows) :]
@@ -37,7 +46,16 @@ def relisted(table: Table, layout: Columns, old: Sequence[int], rows: Sequence[R
     stretches = [Stretch(0, last, more)] if more > 0 or closed else []
     # A filter hid a row for what it held. Nothing new is put out of sight.
     shown = {r for r, _ in changes if r in table.hidden[0] and r in old[: len(rows)]}
-    return Edit(table, changes, stretches=stretches, derived=derived, shown=(shown, ()))
+    homes = dict(zip(sources, places, strict=False))
+    rehomed = {
+        (r, c): (homes[r], c) if r in homes else None
+        for r in old
+        if table.workbook is not None and homes.get(r) != r
+        for c in range(table.width)
+    }
+    return Edit(
+        table, changes, stretches=stretches, derived=derived, shown=(shown, ()), rehomed=rehomed
+    )
 
 
 def rows_of(table: Table, layout: Columns, keys: Sequence[int]) -> dict[int, Row]:
@@ -75,7 +93,7 @@ def duties_edit(
     rows = rows_of(table, layout, (date, *layout.name_columns(rota.content)))
     places = dict(zip(layout.rows, rota.listed, strict=True))
     dates = {day: rows[r][date] for r, (_, day) in places.items()}
-    listed: list[tuple[tuple[int, int], Row]] = []
+    listed: list[tuple[tuple[int, int], Row, int | None]] = []
     pending, companions = dict(entries), companions_of(rota)
     seen = [r for r in layout.rows if r not in table.hidden[0]] or layout.rows
 
@@ -85,26 +103,31 @@ def duties_edit(
                 row[column] = cell
         accompany(row, duty_facts(rota, *place, entry), companions)
 
+    def was_open(place: tuple[int, int]) -> bool:
+        return key_of(rota.cells[place[0]][place[1]]) == OPEN
+
     for r in seen:
         if (place := places[r]) in entries:
             if place not in pending or (pending.pop(place) is None and rota.sparse):
                 continue
             if value is not None:
                 enter(rows[r], place, blank if (label := entries[place]) is None else label)
-        listed.append((place, rows[r]))
+        # Where the entry is a name, the row is now another person's.
+        taken_over = place in entries and rota.content == "names"
+        listed.append((place, rows[r], None if taken_over and not was_open(place) else r))
     speller, named = Speller(dates, rota.calendar), named_rows(rota, layout, rota.lines)
     for (line, day), label in pending.items():
         if label is not None:
             row = list(named[line])
             row[date] = dates[day] if day in dates else speller.spell(rota.calendar, day)
             enter(row, (line, day), label)
-            listed.append(((line, day), row))
+            listed.append(((line, day), row, None))
     for axis in (1, 0):
         order = [place[axis] for place in places.values()]
         if order == sorted(order):
             listed.sort(key=lambda entry: entry[0][axis])
             break
-    return relisted(table, layout, seen, [row for _, row in listed])
+    return relisted(table, layout, seen, [e[1] for e in listed], [e[2] for e in listed])
 
 
 def fixtures_edit(league: League, played: Sequence[Sequence[int]]) -> Edit:
@@ -124,7 +147,7 @@ def fixtures_edit(league: League, played: Sequence[Sequence[int]]) -> Edit:
         for column in results:
             row[column] = sources[home, away][column] if (home, away) in sources else ""
 
-    listed = []
+    listed, kept = [], list[int | None]()
     for match in league.matches:
         before, row = _fields(match), rows[match.row] if moved else list(table.rows[match.row])
         for k, value in enumerate(taken.get(match.row, ())):
@@ -135,12 +158,14 @@ def fixtures_edit(league: League, played: Sequence[Sequence[int]]) -> Edit:
         # A match that is still to be placed is never dropped. One whose sides were open is.
         if match.row in taken or before[0] is None:
             listed.append(row)
+            sides = zip(before[1:], taken.get(match.row, before)[1:], strict=True)
+            kept.append(match.row if all(was in (None, now) for was, now in sides) else None)
     for fields in left:
         listed.append([""] * table.width)
         for k, value in enumerate(fields):
             listed[-1][columns[k]] = texts[k][value]
         introduce(listed[-1], *fields[1:])
-    return relisted(table, league.layout, league.layout.rows, listed)
+    return relisted(table, league.layout, league.layout.rows, listed, kept)
 
 
 def _fields(match: Match) -> tuple[int | None, ...]:

@@ -18,7 +18,7 @@ from unwritten.formats.sheets.colours import backgrounds, palette_of
 from unwritten.formats.sheets.layouts import Columns, Frame, League, Rota
 from unwritten.formats.sheets.words import OFF
 from unwritten.formats.sheets.write.tallies import recounted, tallies_of
-from unwritten.formats.tables import Cell, Edit, Spot, Table, key_of, text_of, write_tables
+from unwritten.formats.tables import OPEN, Cell, Edit, Spot, Table, key_of, text_of, write_tables
 
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,8}")
 
@@ -113,7 +113,7 @@ def _grid_edit(
             if (line, day) in entries or (painted and len(rota.fold) == 1 and spot not in merged):
                 changed[spot] = None
     changes, derived, fills = dict[Spot, Cell](), dict[Spot, Cell](), dict[Spot, str]()
-    palette = palette_of(rota) if rota.palette is None else rota.palette
+    palette = palette_of(rota)
     under = backgrounds(rota, [*palette.values()])
     for spot in changed:
         named = [cell for cell in held[spot] if cell != blank] or [blank]
@@ -124,9 +124,10 @@ def _grid_edit(
         if (fill := palette.get(key_of(entry), under.get(spot))) is not None:
             fills[spot] = fill
     tallies = rota.tallies or tallies_of(rota, OFF | {key_of(blank)})
-    return Edit(
-        table, changes, derived=derived | recounted(rota, frame, tallies, cells), fills=fills
-    )
+    derived |= recounted(rota, frame, tallies, cells)
+    named_before = (s for s in changed if key_of(table.rows[s[0]][s[1]]) not in OFF | {OPEN})
+    replaced = dict.fromkeys(named_before) if rota.content == "names" else {}
+    return Edit(table, changes, derived=derived, fills=fills, rehomed=replaced)
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,7 +51,11 @@ def regridded(old: Rota, frame: Frame, calendar: Calendar, names: Sequence[str])
     over = (edit.moved(1 - down, p) for p in grid.taken if p in old.table.hidden[1 - down])
     shown = [position for position in over if position is not None]
     edit = replace(edit, shown=(shown, ()) if down else ((), shown))
-    return replace(edit, changes=cells.changes, styles=cells.styles, cleared=cells.cleared)
+    left = {edit.moved_spot(spot): spot for spot in grid.spots_of_people()}
+    rehomed = dict.fromkeys(left[spot] for spot in cells.vacated if spot in left)
+    return replace(
+        edit, changes=cells.changes, styles=cells.styles, cleared=cells.cleared, rehomed=rehomed
+    )
 
 
 @dataclass
@@ -61,6 +65,8 @@ class _Cells:
     changes: dict[Spot, Cell] = field(default_factory=dict)
     styles: dict[Spot, Spot] = field(default_factory=dict)
     cleared: set[Spot] = field(default_factory=set)
+    vacated: set[Spot] = field(default_factory=set)
+    """Their notes and links were about another person or another day."""
 
 
 class _Grid:
@@ -79,6 +85,9 @@ class _Grid:
     def at(self, line: int, position: int) -> Cell:
         r, c = self.frame.spot(line, position)
         return self.old.table.rows[r][c] if line < self.height and position < self.width else ""
+
+    def spots_of_people(self) -> list[Spot]:
+        return [self.frame.spot(*pair) for pair in product(self.owned, range(self.width))]
 
     def speller(self, block: int) -> Speller:
         header, days = self.frame.headers[block], self.frame.headings[block]
@@ -110,6 +119,7 @@ class _Grid:
                 for spot in spots.values():
                     typed, following = old.fold.written(spot, entry)
                     cells.changes |= dict.fromkeys(old.fold.spots(spot), "") | typed
+                    cells.vacated.update(old.fold.spots(spot))
                     for place in following:
                         del cells.changes[place]
                         cells.cleared.add(place)
@@ -158,11 +168,14 @@ class _Grid:
             said = [self.at(start + k, position) for start in self.starts]
             # What stands apart under no heading, as a legend does, only happens to be on this line.
             apart = position > gap and not any(self.at(h, position) != "" for h in frame.headers)
+            personal = not apart or all(map(is_figure, said))
+            if personal or position in frame.names:
+                cells.vacated.add(spot)
             if position == frame.names[0] and said == [self.at(s, position) for s in self.starts]:
                 cells.changes[spot] = name
             elif self.depth > 1 and len(set(said)) == 1 and words_in(said[0]):
                 cells.changes[spot] = said[0]  # A label that everybody has, such as `hours`.
-            elif not apart or all(map(is_figure, said)):
+            elif personal:
                 cells.cleared.add(spot)
 
 

@@ -11,7 +11,7 @@ from unwritten.formats.tables.looks import fill_names
 from unwritten.formats.tables.references import Reference
 from unwritten.formats.tables.table import MARK, OPEN, Cell, Spot, Table, text_of
 from unwritten.formats.tables.xlsx.book import Book, Sheet, empty
-from unwritten.formats.tables.xlsx.notes import add_notes, remove_notes
+from unwritten.formats.tables.xlsx.notes import add_notes, drop_unused_addresses, move_notes
 from unwritten.formats.tables.xlsx.package import Element, ensure
 from unwritten.formats.tables.xlsx.results import forget_results
 from unwritten.formats.tables.xlsx.stretching import set_widths, stretch_sheet, widths_of
@@ -47,8 +47,7 @@ def _apply(edit: Edit, sheet: Sheet) -> set[Spot]:
     book = sheet.book
     looks = {spot: sheet.cell(like).get("s", "0") for spot, like in edit.styles.items()}
     texts = {formula: formula.text for _, formula in sheet.formulas()}
-    for stretch in edit.stretches:
-        stretch_sheet(sheet, stretch)
+    _stretch(sheet, edit)
     _show(sheet, edit)
     merged = _merged(sheet)
     covered = {spot: spots[0] for _, spots in merged for spot in spots[1:]}
@@ -79,26 +78,38 @@ def _apply(edit: Edit, sheet: Sheet) -> set[Spot]:
         empty(sheet.cell(spot), keep="f")
         ensure(sheet.cell(spot), "f", ("extLst",)).text = text
     # A note such as "swapped with Jo" was about what stood here.
-    remove_notes(sheet, {spot for spot, value in edit.changes.items() if value == OPEN})
+    move_notes(sheet, {spot: None for spot, value in edit.changes.items() if value == OPEN})
+    drop_unused_addresses(sheet)
     _name_table_columns(sheet, edit)
     if marks := {covered.get(spot, spot): note for spot, note in edit.marks.items()}:
         fill = book.new_fill(f"FF{MARK}")
         for spot in marks:
             book.restyle(sheet.cell(spot), "fillId", fill)
         add_notes(sheet, marks)
-    for extent in sheet.root.iterfind("{*}dimension") if values and sheet.cells else ():
+    if values and sheet.cells and (extent := sheet.root.find("{*}dimension")) is not None:
         extent.set("ref", f"A1:{Table.address(*map(max, zip(*sheet.cells, strict=True)))}")
     # A total over lines that are gone reads no changed cell, and is still out of date.
     shrunk = any(stretch.by < 0 for stretch in edit.stretches)
     resized = {
         spot
-        for spot, formula in (sheet.formulas() if shrunk else ())
-        if ":" in (formula.text or "") and texts.get(formula) != formula.text
+        for spot, formula in sheet.formulas()
+        if shrunk and ":" in (formula.text or "") and texts.get(formula) != formula.text
     }
     beside = {
         s for s in sheet.cells for t in edit.stretches if t.by < 0 and s[t.axis] == t.at + t.by
     }
     return {*values, *edit.formulas, *resized, *(s for s in beside if not sheet.calculates(s))}
+
+
+def _stretch(sheet: Sheet, edit: Edit) -> None:
+    """Notes leave their lines before those are removed, and enter new ones once they are there."""
+    grows = any(stretch.by > 0 for stretch in edit.stretches)
+    move_notes(sheet, {s: home for s, home in edit.rehomed.items() if home is None or not grows})
+    for stretch in edit.stretches:
+        stretch_sheet(sheet, stretch)
+    if grows:
+        moved = ((edit.moved_spot(spot), home) for spot, home in edit.rehomed.items() if home)
+        move_notes(sheet, {spot: home for spot, home in moved if spot})
 
 
 def _merged(sheet: Sheet) -> list[tuple[Element, list[Spot]]]:

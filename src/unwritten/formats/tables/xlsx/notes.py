@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from unwritten.formats.tables.table import Spot, Table, spot_at
 from unwritten.formats.tables.xlsx.book import Sheet, set_text
@@ -38,15 +38,37 @@ def free_block(sheet: Sheet) -> int:
     return max(map(int, re.findall(rb"_x0000_s(\d+)", drawings)), default=0) // SHAPES + 1
 
 
-def remove_notes(sheet: Sheet, spots: Collection[Spot]) -> None:
-    for root in sheet.linked("comments", "threadedComment"):
-        for note in list(root.iter("{*}comment", "{*}threadedComment")):
-            if spot_at(note.get("ref")) in spots:
+def move_notes(sheet: Sheet, homes: Mapping[Spot, Spot | None]) -> None:
+    """The notes and links on these cells go to others, or with `None` out of the file."""
+    if not homes:
+        return
+    for root in (sheet.root, *sheet.linked("comments", "threadedComment")):
+        for note in list(root.iter("{*}comment", "{*}threadedComment", "{*}hyperlink")):
+            if (spot := spot_at(note.get("ref").partition(":")[0])) not in homes:
+                continue
+            if (home := homes[spot]) is None:
                 drop(note)
+            else:
+                note.set("ref", Table.address(*home))
     for root in sheet.linked("vmlDrawing"):
         for box in root.findall("{*}shape/{*}ClientData[@ObjectType='Note']"):
-            if (int(box.findtext("{*}Row", -1)), int(box.findtext("{*}Column", -1))) in spots:
+            spot = int(box.findtext("{*}Row", -1)), int(box.findtext("{*}Column", -1))
+            if spot not in homes:
+                continue
+            if (home := homes[spot]) is None:
                 drop(box.getparent())
+            else:
+                box.find("{*}Row").text, box.find("{*}Column").text = map(str, home)
+                for anchor in box.findall("{*}Anchor"):
+                    box.remove(anchor)  # Without one, the box stands beside its cell.
+
+
+def drop_unused_addresses(sheet: Sheet) -> None:
+    """The address of a link is kept apart from its cell, and would outlast it in the file."""
+    used = {value for link in sheet.root.iter("{*}hyperlink") for value in link.values()}
+    for entry in sheet.book.package.entries(sheet.part):
+        if entry.get("Type", "").endswith("/hyperlink") and entry.get("Id") not in used:
+            entry.getparent().remove(entry)
 
 
 def add_notes(sheet: Sheet, notes: Mapping[Spot, str]) -> None:

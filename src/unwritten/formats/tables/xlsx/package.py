@@ -98,9 +98,13 @@ class Package:
                 archive.writestr(ZipInfo(part), self.content(part), ZIP_DEFLATED)
         return out.getvalue()
 
+    def entries(self, part: str) -> list[Element]:
+        """All that a part links to, in the package or outside it."""
+        return list(self.xml(_links(part))) if _links(part) in self.parts else []
+
     def links(self, part: str, *kinds: str) -> Iterator[Link]:
         """The other parts that this one uses: all, or those of some kinds."""
-        for link in list(self.xml(_links(part))) if _links(part) in self.parts else ():
+        for link in self.entries(part):
             path = posixpath.join("/", posixpath.dirname(part), unquote(link.get("Target", "")))
             kind, target = posixpath.basename(link.get("Type", "")), posixpath.normpath(path)[1:]
             if target in self.parts and (kind in kinds or not kinds):
