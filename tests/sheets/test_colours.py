@@ -100,3 +100,10 @@ def test_in_an_answer_the_colour_goes_with_its_shift(tmp_path, rows, wish):
     model.add(nights).solve(path, **wish).save(tmp_path / "out.xlsx")
     assert painted(tmp_path / "out.xlsx", BLUE) == dict.fromkeys(["E2", "F2", "G2", "H2"], "N")
     assert "H5" in painted(tmp_path / "out.xlsx", GREY)
+
+
+def test_a_roster_may_be_nothing_but_colours(tmp_path):
+    rows = [*grid({name: [""] * 7 for name in WEEK}), [], [], ["", "", "N"]]
+    instance = read_one(paint(save(tmp_path / "a.xlsx", rows), BLUE, f"{NIGHTS} B8"))
+    assert roster_of(instance) == {n: [c * (c == "N") for c in row] for n, row in WEEK.items()}
+    assert "nothing is entered for Birch. " in " ".join(instance.notes)

@@ -9,6 +9,7 @@ import pytest
 import unwritten
 from tests.sheets.kit import WEEK, grid, read_one, roster_of, rows_in, save
 from unwritten import InputError, TooLargeError, limits
+from unwritten.formats.tables import Table
 
 
 @pytest.mark.parametrize("address", ["XFD1048576", "A500000", "ZZ2"])
@@ -97,3 +98,22 @@ def test_hidden_sheets_are_read_only_when_named(tmp_path):
     book["Old"].sheet_state, book.active = "hidden", 1
     book.save(path)
     assert [read_one(path, sheet=sheet).size for sheet in (None, "Old")] == [28, 14]
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(60_000, 250), (1_000_000, 1_000)])
+def test_a_stray_cell_in_ods_is_left_out_and_kept(tmp_path, rows, columns):
+    path = save(tmp_path / "a.ods", [*grid(), ["gap"], ["", "x"]])
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    head, gap, stray = parts["content.xml"].rsplit("<table:table-row>", 2)
+    gap = f'<table:table-row table:number-rows-repeated="{rows}"><table:table-cell/>'
+    stray = stray.replace("/>", f' table:number-columns-repeated="{columns}"/>', 1)
+    parts["content.xml"] = f"{head}{gap}</table:table-row><table:table-row>{stray}"
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    instance, address = read_one(path), Table.address(rows + 5, columns)
+    assert roster_of(instance) == WEEK
+    assert f"left out {address}" in instance.notes[0]
+    unwritten.template(path).save(tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active[address].value == "x"

@@ -175,3 +175,102 @@ def test_blocks_that_do_not_fit_become_a_grid_beside_the_other_sheets(tmp_path):
     march, april, notes = read_tables(tmp_path / "out.xlsx")
     assert (march.rows, april.sheet, notes.rows) == (read_tables(path)[0].rows, "April", [["keep"]])
     assert list(read_one(tmp_path / "out.xlsx", sheet="April").dates) == month(4)
+
+
+def sheet_after(tmp_path, rows, tab="Plan", **wish):
+    template = unwritten.template(save(tmp_path / "a.xlsx", None, **{tab: rows}), **wish)
+    return read_tables(template.save(tmp_path / "out.xlsx"))[-1], str(template)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Dec 26", "Jan 27"),
+        ("Dec26", "Jan27"),
+        ("Rota December-26", "Rota January-27"),
+        ("26-12", "27-01"),
+        ("12.2026", "01.2027"),
+        ("December 2026-27", "January 2026-27"),
+    ],
+)
+def test_other_ways_to_name_a_month(tmp_path, old, new):
+    rows = [[old], ["Name", *month(12, 2026)], *filled(month(12))]
+    table, _ = sheet_after(tmp_path, rows, old, next=True)
+    assert (table.sheet, table.rows[0][0]) == (new, new)
+
+
+def test_a_short_year_dates_a_month(tmp_path):
+    rows = [["Rota Dec 26"], ["Name", *range(1, 32)], *filled(month(12))]
+    assert list(read_one(save(tmp_path / "a.csv", rows)).dates) == month(12, 2026)
+    for title in ("Rota December 1 - December 31", "Rota December 31"):
+        assert not read_one(save(tmp_path / "a.csv", [[title], *rows[1:]])).dates
+
+
+def test_a_title_and_a_name_that_disagree_stop_the_reading(tmp_path):
+    rows = [["March 2027"], ["Name", *range(1, 32)], *filled(month(3))]
+    path = save(tmp_path / "a.xlsx", None, **{"May 2027": rows})
+    with pytest.raises(InputError, match="2027-03-01 by its title, but on 2027-05-01 by its name"):
+        read_one(path)
+    assert list(read_one(path, start="2027-05-01").dates) == month(5)
+
+
+@pytest.mark.parametrize("heads", [range(1, 32), month(4) + month(5)[:1]], ids=["numbers", "dates"])
+@pytest.mark.parametrize("new", [2, 5, 6])
+def test_a_form_with_room_for_31_days(tmp_path, heads, new):
+    rows = [["April 2027"], ["Name", *heads, "Grade"], *([*r, "", "A"] for r in filled(month(4)))]
+    assert list(read_one(save(tmp_path / "a.csv", rows)).dates) == month(4)
+    table, _ = sheet_after(tmp_path, rows, period=f"2027-{new:02}")
+    assert table.rows[2] == ["Alder", *"?" * len(month(new)), "A"]
+    assert list(read_one(tmp_path / "out.xlsx").dates) == month(new)
+
+
+def test_months_and_weeks_stand_over_their_new_days(tmp_path):
+    days = [dt.date(2026, 12, 21) + dt.timedelta(k) for k in range(28)]
+    rows = [
+        ["Plan 21.12. - 17.01.2027"],
+        ["", "December", *[""] * 10, "January"],
+        ["", *(f"W{day.isocalendar().week}" * (day.weekday() == 0) for day in days)],
+        ["Name", *(f"{day:%d.%m.}" for day in days)],
+        *filled(days),
+    ]
+    table, _ = sheet_after(tmp_path, rows, next=True)
+    assert [{c: cell for c, cell in enumerate(row) if cell} for row in table.rows[:3]] == [
+        {0: "Plan 18.01. - 14.02.2027"},
+        {1: "January", 15: "February"},
+        {1: "W3", 8: "W4", 15: "W5", 22: "W6"},
+    ]
+
+
+def test_what_was_about_the_old_days_is_left_out_and_named(tmp_path):
+    remarks = ["sick 3-5 Dec", "no nights", "joined 1 Dec 2019", ""]
+    people = [[*row, remark] for row, remark in zip(filled(month(12)), remarks, strict=True)]
+    rows = [["Ward 3"], [*[""] * 25, "Christmas"], ["Name", *month(12), "Remarks"], *people]
+    table, said = sheet_after(tmp_path, rows, next=True)
+    assert (table.rows[0][0], set(table.rows[1])) == ("Ward 3", {""})
+    assert [row[-1] for row in table.rows[3:]] == ["", *remarks[1:]]
+    assert '"Christmas", "sick 3-5 Dec"' in said
+
+
+def test_the_printed_header_names_the_new_month_and_a_hidden_person_is_named(tmp_path):
+    path = save(tmp_path / "a.xlsx", [["Name", *month(3)], *filled(month(3))])
+    book = openpyxl.load_workbook(path)
+    book.active.oddHeader.center.text = "March 2027"
+    book.active.row_dimensions[3].hidden = True
+    book.save(path)
+    template = unwritten.template(path, next=True)
+    sheet = openpyxl.load_workbook(template.save(tmp_path / "out.xlsx")).active
+    assert sheet.oddHeader.center.text == "April 2027"
+    assert "no shifts for Birch" in str(template)
+
+
+@pytest.mark.parametrize("explained", [True, False])
+def test_a_total_on_the_line_of_hours_is_not_kept(tmp_path, explained):
+    hours, rows = {"E": 8, "L": 7, "N": 10, "": ""}, [["Name", "", *MARCH, "Sum"]]
+    for k in range(8):
+        codes = ["ELN"[(k * d + d // 3) % 3] * bool((k + d) % (3 + k % 4)) for d in range(7)]
+        total = sum(hours[code] or 0 for code in codes) + (0 if explained else k**3 % 11)
+        rows += [[f"Nurse {k}", "Shift", *codes], ["", "Hours", *map(hours.get, codes), total]]
+    path = save(tmp_path / "a.csv", rows)
+    rule = 'all(shift[n, d] == "N" for n in person for d in day)'
+    unwritten.Model.blank(path).add(rule).solve(path, next=True).save(tmp_path / "out.csv")
+    assert {row[-1] for row in rows_in(tmp_path / "out.csv")[2::2]} == {"70" if explained else ""}

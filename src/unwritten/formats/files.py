@@ -44,8 +44,13 @@ _KINDS = {
 """What each kind of file looks like as we write it. The first that fits counts."""
 _SUFFIXES = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), _TEXT),
-    ".html": PAGE, ".htm": PAGE, ".py": _PROGRAM, ".smt2": _SCRIPT, ".smt": _SCRIPT,
-    ".mzn": _ZINC_MODEL, ".dzn": _ZINC_DATA,
+    ".html": PAGE,
+    ".htm": PAGE,
+    ".py": _PROGRAM,
+    ".smt2": _SCRIPT,
+    ".smt": _SCRIPT,
+    ".mzn": _ZINC_MODEL,
+    ".dzn": _ZINC_DATA,
 }
 """These say what a text is, however it begins."""
 

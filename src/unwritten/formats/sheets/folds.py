@@ -22,6 +22,9 @@ Part: TypeAlias = Literal["code", "from", "to", "follows", "remark"]
 _CLOCK = re.compile(r"(?:[01]?\d|2[0-4])(?:[:.,h]?[0-5]\d?)?(?::00)?(?: ?[ap]m)?")
 _MOST = 0.6
 """The share of its cells that tells what a part is. Others may hold a word such as `leave`."""
+_LONGEST_CODE = 4
+_STEADY = 3
+"""A text that is longer than a code, and used less often than this, is a remark."""
 
 
 def is_clock(cell: Cell) -> bool:
@@ -102,11 +105,7 @@ def _shown(cell: Cell) -> str:
 def fold_of(axis: int, entries: Iterable[Sequence[Cell]], labels: Sequence[Cell]) -> Fold:
     """What each cell of an entry is, by what it holds and by its label, which may be empty."""
     counted = Counter(map(tuple, entries))
-    # A formula that awaits its result stands for hours far more often than for a code.
-    keys = [
-        ["100" if cell == UNCALCULATED else key_of(cell) for cell in entry]
-        for entry in counted.elements()
-    ]
+    keys = [[*map(key_of, entry)] for entry in counted.elements()]
     fold = Fold(axis, _parts(keys, labels))
     spreads = defaultdict[str, Counter[tuple[Cell, ...]]](Counter)
     for entry, times in counted.items():
@@ -121,11 +120,16 @@ def _mostly(facts: Iterable[bool]) -> bool:
     return sum(found) > _MOST * len(found)
 
 
+def _is_amount(key: str) -> bool:
+    """A formula that awaits its result stands for hours far more often than for a code."""
+    return is_figure(key) or key == key_of(UNCALCULATED)
+
+
 def _parts(entries: Sequence[Sequence[str]], labels: Sequence[Cell]) -> tuple[Part, ...]:
     places = range(len(labels))
     filled = [[entry for entry in entries if entry[k] not in ("", OPEN)] for k in places]
     hours = [says(label, HOURS) for label in labels]
-    numeric = [hours[k] or _mostly(is_figure(entry[k]) for entry in filled[k]) for k in places]
+    numeric = [hours[k] or _mostly(_is_amount(entry[k]) for entry in filled[k]) for k in places]
     worded = [k for k in places if filled[k] and not numeric[k]]
     times = [
         (a, b) for a in places for b in places if says(labels[a], FROM) and says(labels[b], UNTIL)
@@ -146,7 +150,7 @@ def _parts(entries: Sequence[Sequence[str]], labels: Sequence[Cell]) -> tuple[Pa
         if numeric[k] or _mostly(entry[k] == entry[first] for entry in filled[k]):
             parts[k] = "follows"
         elif says(labels[k], ASIDES) or _mostly(
-            len(key) > 4 and uses[key] < 3 for key in uses.elements()
+            len(key) > _LONGEST_CODE and uses[key] < _STEADY for key in uses.elements()
         ):
             parts[k] = "remark"
         else:

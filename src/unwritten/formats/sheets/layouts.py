@@ -82,6 +82,8 @@ class Tally(NamedTuple):
     """Whether a person's total is only of the days just before it, as that of a week is."""
     weekend: bool = False
     """Whether it is only of Saturdays and Sundays."""
+    part: int = 0
+    """Where an entry takes several cells, which of them the totals are in line with."""
     foot: int | None = None
     """Where along the line its own sum stands."""
     weights: Mapping[str, float] = {}

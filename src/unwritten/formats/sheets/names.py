@@ -64,7 +64,9 @@ def _told_by_case(codes: Iterable[Counter[str]]) -> set[str]:
     ]
     careful = len(cased) == 1 or any(max(c.values()) >= _CAREFUL * c.total() for c in cased)
     found: set[str] = set()
-    for spelled in cased if careful else ():
+    if not careful:
+        return found
+    for spelled in cased:
         enough = max(_STEADY_USES, _STEADY_SHARE * spelled.total())
         steady = [text for text, times in spelled.items() if times >= enough and len(text) <= 3]
         found.update(steady if len(steady) > 1 else ())

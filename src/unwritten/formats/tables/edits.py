@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from unwritten.formats.tables.table import Cell, Spot, Table
@@ -59,6 +59,8 @@ class Edit:
     """Rows and columns that are no longer to be hidden, because all that they held is replaced."""
     rehomed: Mapping[Spot, Spot | None] = field(default_factory=dict)
     """Cells, by their spots beforehand, whose notes and links go to another cell or are dropped."""
+    margins: Callable[[str], str] | None = None
+    """What becomes of each text that is printed at the head or the foot of a page."""
 
     def moved(self, axis: int, line: int) -> int | None:
         """Where a row or a column stands afterwards, unless it is removed."""

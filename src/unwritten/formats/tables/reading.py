@@ -7,7 +7,7 @@ import csv
 import datetime as dt
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -17,7 +17,8 @@ from unwritten import limits
 from unwritten.errors import InputError
 from unwritten.evaluation.wording import listed_briefly
 from unwritten.formats.files import CODE_PAGES, read_bytes, to_text
-from unwritten.formats.tables.looks import DAMAGE, Looks, Survey
+from unwritten.formats.tables.archives import DAMAGE, parts_in
+from unwritten.formats.tables.looks import Looks, Survey
 from unwritten.formats.tables.table import (
     FAR,
     UNCALCULATED,
@@ -107,10 +108,10 @@ def _text_table(data: bytes, file: str, named: str | None) -> Table:
     except csv.Error as error:
         raise InputError(f"{file}, row {len(rows) + 1}: {error}.") from None
     dialect = Dialect(delimiter, newline, encoding, declared[0] if declared else "")
-    return _squared(Table(file, rows, dialect=dialect, notes=(note,) * guessed))
+    return _squared(Table(file, rows, dialect=dialect, notes=(note,) * guessed), {})
 
 
-def _squared(table: Table, strays: Iterable[Spot] = ()) -> Table:
+def _squared(table: Table, strays: Mapping[Spot, Cell]) -> Table:
     """With all rows equally long, and without the stray cells that would make them millions."""
     rows, far = table.rows, dict[Spot, Cell]()
     height, width = len(rows), max(map(len, rows), default=0)
@@ -125,6 +126,7 @@ def _squared(table: Table, strays: Iterable[Spot] = ()) -> Table:
     notes = table.notes
     if places := [Table.address(*spot) for spot in (*strays, *far)]:
         notes += (f"{table.source}: left out {listed_briefly(places)}, far from all other cells.",)
+    far |= {spot: cell for spot, cell in strays.items() if cell != ""}
     return replace(table, rows=rows, strays=far, notes=notes)
 
 
@@ -140,12 +142,23 @@ def _delimiter(text: str) -> str:
     return (dialect and dialect.delimiter) or max(present, key=sample.count)
 
 
+def _survey(data: bytes, file: str) -> Survey:
+    from unwritten.formats.tables.ods import OdsSurvey
+    from unwritten.formats.tables.xls import XlsSurvey
+    from unwritten.formats.tables.xlsx.survey import XlsxSurvey
+
+    parts = parts_in(data, file)
+    if "xl/workbook.xml" in parts:
+        return XlsxSurvey(data)
+    return OdsSurvey(data, file) if "content.xml" in parts else XlsSurvey(data)
+
+
 def _workbook_tables(data: bytes, file: str, wanted: Sequence[str], hidden: bool) -> list[Table]:
     import python_calamine as calamine
 
     try:
-        survey = Survey(data, file)
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        survey = _survey(data, file)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(survey.without_strays()))
         shown = calamine.SheetVisibleEnum
         states = {
             s.name: "visible"

@@ -39,6 +39,10 @@ def arguments_of(formula: str, names: str) -> Iterator[list[Term]]:
         yield _arguments(formula, call.end())
 
 
+def functions_in(formula: str) -> set[str]:
+    return set(re.findall(r"([^\W\d][\w.]*)\(", _masked(formula)))
+
+
 def _arguments(formula: str, start: int) -> list[Term]:
     outline = _outline(formula[start:])
     return [

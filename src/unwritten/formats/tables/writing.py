@@ -12,9 +12,9 @@ from os import PathLike
 from pathlib import Path
 
 from unwritten.errors import InputError
+from unwritten.formats.tables.archives import DAMAGE, is_xlsx
 from unwritten.formats.tables.edits import Edit
-from unwritten.formats.tables.looks import DAMAGE, is_xlsx
-from unwritten.formats.tables.reading import cell_of, tables_in
+from unwritten.formats.tables.reading import tables_in
 from unwritten.formats.tables.table import (
     UNCALCULATED,
     Cell,
@@ -137,21 +137,12 @@ def _as_shown(table: Table) -> Table:
     unworked = [
         (r, c) for r, row in enumerate(rows) for c, x in enumerate(row) if x == UNCALCULATED
     ]
-    if unworked:
-        import formualizer
-
-        try:
-            book = formualizer.Workbook.from_bytes(table.workbook or b"")
-            results = book.evaluate_cells([(table.sheet or "", r + 1, c + 1) for r, c in unworked])
-        except Exception as error:  # The engine's errors have no common base.
-            raise InputError(
-                f"The formulas in {table.source} could not be worked out ({error}). "
-                "Name the output .xlsx."
-            ) from None
-        for (r, c), result in zip(unworked, results, strict=True):
-            # An error comes as a dict.
-            rows[r][c] = "" if result is None or isinstance(result, dict) else cell_of(result)
     down, across = table.hidden
+    if unworked := [(r, c) for r, c in unworked if r not in down and c not in across]:
+        from unwritten.formats.tables.xlsx.calculating import results_of
+
+        for (r, c), result in zip(unworked, results_of(table, unworked), strict=True):
+            rows[r][c] = result
     rows = [
         [cell for c, cell in enumerate(row) if c not in across]
         for r, row in enumerate(rows)

@@ -17,6 +17,7 @@ Kind: TypeAlias = Literal["date", "day", "weekday", "number"]
 """`3 March`, `Wed 3`, `Wed` or `3`."""
 
 ORDERS = ("dmy", "mdy", "ymd")
+LONGEST_MONTH = 31
 EPOCH = dt.date(1899, 12, 30)
 SERIALS = range(30_000, 70_000)
 """What a spreadsheet shows for the dates of 1982 to 2091 when they lose their format."""
@@ -164,8 +165,9 @@ def run_in(cells: Iterable[tuple[int, Cell]]) -> dict[int, Heading]:
     # Totals after the last day may be headed by codes that are weekdays in some language.
     words = [day.weekday for day in found.values()]
     varied = len(set(words)) > 5 and words[:3] == words[7:10]
-    for end in range(len(found) - 1, max(len(found) - 8, 6), -1) if varied else ():
-        run = run or _following(dict([*found.items()][:end]))
+    if varied:
+        for end in range(len(found) - 1, max(len(found) - 8, 6), -1):
+            run = run or _following(dict([*found.items()][:end]))
     # In `Mon 1, Tue 1, ..., Mon 2` and `Mon, ..., Mon.1` the numbers count weeks.
     named = {k: h.weekday for k, cell in filled if (h := heading(cell)) and h.weekday}
     if len(named) > len(run) + 2:

@@ -10,7 +10,13 @@ from dataclasses import replace
 from unwritten.errors import InputError
 from unwritten.formats.sheets.calendar.days import Calendar
 from unwritten.formats.sheets.calendar.headings import EPOCH, SERIALS, fields_of, headings_in
-from unwritten.formats.sheets.calendar.titles import STAMP, YEAR, day_beside, mentions_in
+from unwritten.formats.sheets.calendar.titles import (
+    STAMP,
+    YEAR,
+    day_beside,
+    mentions_in,
+    with_whole_years,
+)
 from unwritten.formats.sheets.words import FORMS, MONTHS, WEEKS, WORD, plain, whole_months
 from unwritten.formats.tables import Cell, text_of
 from unwritten.language.english.words import ordinal_ending
@@ -20,7 +26,7 @@ _TOKEN = re.compile(
     rf"(?P<sign>[年月日년월일])?|{WORD.pattern}"
 )
 _SEASON = re.compile(r"(?<![\d./-])20\d\d(?: ?[-/\u2013] ?\d\d(?:\d\d)?)?(?![\d./-])")
-_FIGURES = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./](?:\d\d){1,2}")
+_FIGURES = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./](?:\d\d){1,2}|\d\d?\.\d\d?\.(?!\d)")
 
 
 class Speller:
@@ -162,6 +168,9 @@ def retitled(cell: Cell, before: Calendar, after: Calendar, language: int, main:
         return ({old.replace(day=1): new.replace(day=1)} | ends).get(cell, cell)
     if not isinstance(cell, str):
         return new.year if cell == old.year else cell
+    if (whole := with_whole_years(cell, ends, main)) != cell:
+        renamed = str(retitled(whole, before, after, language, main))
+        return YEAR.sub(lambda year: year[0][2:], renamed)
     edits: dict[tuple[int, int], str] = {}
     for found in _FIGURES.finditer(cell):
         for date, other in ends.items():
@@ -197,6 +206,13 @@ def retitled(cell: Cell, before: Calendar, after: Calendar, language: int, main:
         dated = [found.span() for found in _FIGURES.finditer(cell)]
         alone = (y for y in YEAR.finditer(cell) if int(y[0]) == old.year and not dated)
         years = {year.span(): str(new.year) for year in alone}
+    # A season such as 2026/27 goes on into its second year.
+    for season in _SEASON.finditer(cell):
+        first = int(season[0][:4])
+        if len(season[0]) > 4 and int(season[0][-2:]) == (first + 1) % 100 != old.month:
+            years = {span: y for span, y in years.items() if span[0] not in range(*season.span())}
+            if new.year > first + 1:
+                edits[season.span()] = season_after(season[0])
     for (start, end), text in sorted((edits | years).items(), reverse=True):
         cell = cell[:start] + text + cell[end:]
     return cell

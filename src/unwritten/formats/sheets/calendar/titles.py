@@ -4,59 +4,38 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections.abc import Iterator, Sequence
+from calendar import monthrange
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from unwritten.formats.sheets.words import MONTHS, SECTIONS, WORD, plain, says, whole_months
 from unwritten.formats.tables import Cell
 
-YEAR = re.compile(r"(?<![\d.,])(?:19[89]|20\d)\d(?!\d)")
+YEAR = re.compile(r"(?:(?<![\d.,])|(?<=(?<![\d.])\d\d\.))(?:19[89]|20\d)\d(?!\d)")
+_SPAN = re.compile(r"\d\.(\d\d?)\.(?:\d{4})? ?(?:-|bis) ?\d\d?\.(\d\d?)\.(20\d\d)")
+"""From and to, in figures. A single date like these is more often when the sheet was made."""
 _NUMBERED = re.compile(
     r"(?<![\d./-])(?:(?P<before>\d\d?)[./-]20\d\d|20\d\d(?:[./-]|[年년] ?)(?P<after>\d\d?))"
     r"(?![\d./-])"
 )
 _LINKS = frozenset(
-    [
-        "de",
-        "del",
-        "of",
-        "to",
-        "bis",
-        "au",
-        "a",
-        "al",
-        "tot",
-        "till",
-        "do",
-        "and",
-        "und",
-        "et",
-        "y",
-        "e",
-        "st",
-        "nd",
-        "rd",
-        "th",
-        "er",
-    ]
+    WORD.findall("de del of to bis au a al tot till do and und et y e st nd rd th er")
 )
 _DAY_BEFORE = re.compile(r"(?<!\d)\d\d?(?:st|nd|rd|th|er|\.)?(?: de| of)? ?$")
+_SHORT_YEAR = re.compile(
+    rf"(?P<day>\d\w{{0,2}}\.? )?(?P<month>{WORD.pattern})\.?[ ./-]?['\u2019]?(?P<year>\d\d)(?!\w)"
+)
 _DAY_AFTER = re.compile(r"\.? \d\d?(?:st|nd|rd|th)?\b")
 _STAMPS = frozenset(
-    [
-        "printed",
-        "updated",
-        "revised",
-        "issued",
-        "approved",
-        "version",
-        "stand",
-        "gedruckt",
-        "imprime",
-        "actualizado",
-    ]
+    WORD.findall(
+        "printed updated revised issued approved version stand gedruckt imprime actualizado"
+    )
 )
 _ROSTERS = SECTIONS | frozenset(["rota", "roster", "schedule", "shift", "plan", "dienstplan"])
+
+_EARLIEST = 20
+"""After the name of a month, a lower number is more likely a day than a year."""
 
 DATED, ALONE, LOOSE, STAMP = range(4)
 """How surely a month is the sheet's: with its year, by itself, among words, or in a stamp."""
@@ -123,8 +102,56 @@ def day_beside(text: str, mention: Mention) -> re.Match[str] | None:
     return found and re.compile(r"\d+(st|nd|rd|th)?").search(text, found.start())
 
 
+def with_whole_years(text: str, ends: Collection[dt.date], main: bool) -> str:
+    """`Dec 2026` for `Dec 26`, and `2026-12` for `26-12`, in a period with these ends.
+
+    Outside the `main` title, `Closed Dec 26` is about a day.
+    """
+    if YEAR.search(text) or not (main or _is_titular(text)):
+        return text
+
+    def whole(found: re.Match[str]) -> str:
+        dates = [date for date in ends if date.month == MONTHS.get(plain(found["month"]))]
+        is_day = not found["day"] and any(date.day == int(found["year"]) for date in dates)
+        years = [f"{date:%Y}" for date in dates if f"{date:%y}" == found["year"] and not is_day]
+        return found[0][:-2] + years[0] if years else found[0]
+
+    for date, mark in product(ends, "-./"):
+        for form in (f"%y{mark}%m", f"%m{mark}%y"):
+            if text == date.strftime(form):
+                return date.strftime(form.replace("%y", "%Y"))
+    return _SHORT_YEAR.sub(whole, text)
+
+
+def over_a_month(title: Sequence[Cell]) -> list[Cell]:
+    """Over a whole month, `Rota Dec 26` names a year, unless the title has one written out."""
+
+    def whole(cell: Cell) -> Cell:
+        if not isinstance(cell, str) or not _is_titular(cell):
+            return cell
+        months = [MONTHS[plain(word)] for word in WORD.findall(cell) if plain(word) in MONTHS]
+        found = [f for f in _SHORT_YEAR.finditer(cell) if plain(f["month"]) in MONTHS]
+        if len(months) != 1 or not found or found[0]["day"]:
+            return cell
+        year, at = int(found[0]["year"]), found[0].start("year")
+        # `April 30` may be where the month ends.
+        is_year = year >= _EARLIEST and year != monthrange(2000 + year, months[0])[1]
+        return f"{cell[:at]}20{cell[at:]}" if is_year else cell
+
+    spelled = years_in([cell for cell in title if not says(cell, _STAMPS)])
+    return list(title if spelled else map(whole, title))
+
+
+def _is_titular(text: str) -> bool:
+    words = [plain(word) for word in WORD.findall(text)]
+    return says(text, _ROSTERS) or all(word in MONTHS or word in _LINKS for word in words)
+
+
 def years_in(title: Sequence[Cell]) -> list[int]:
-    return [int(year) for cell in title for year in YEAR.findall(plain(cell))]
+    years = [int(year) for cell in title for year in YEAR.findall(plain(cell))]
+    for first, last, year in (span for cell in title for span in _SPAN.findall(plain(cell))):
+        years += [int(year) - (int(first) > int(last)), int(year)]
+    return years
 
 
 def months_in(title: Sequence[Cell]) -> Iterator[list[tuple[int, int]]]:

@@ -117,7 +117,9 @@ def blocks_in(lines: Lines, anchor: int, days: Run) -> list[Block]:
 
 def _take_weekdays(lines: Lines, block: Block) -> None:
     """A few weekdays are too few to be found alone, but not when they stand by their numbers."""
-    for k in (block.headers[0] - 1, block.headers[-1] + 1) if len(block.days) < 5 else ():
+    if len(block.days) >= 5:
+        return
+    for k in (block.headers[0] - 1, block.headers[-1] + 1):
         found = {p: day for p in block.days if k < len(lines) and (day := heading(lines[k][p]))}
         named = [day.weekday for day in found.values() if day.kind == "weekday"]
         margin = lines[k][: min(block.days)] if found else ()

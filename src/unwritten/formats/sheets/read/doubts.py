@@ -12,11 +12,14 @@ from unwritten.evaluation.wording import listed_briefly
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.calendar.headings import heading
 from unwritten.formats.sheets.folds import is_clock
-from unwritten.formats.sheets.layouts import Rota
+from unwritten.formats.sheets.layouts import Rota, require_sound
 from unwritten.formats.sheets.names import Spellings
 from unwritten.formats.sheets.words import OFF
 from unwritten.formats.tables import OPEN, Cell, Table, key_of, text_of
 from unwritten.formats.tables.profile import is_figure
+from unwritten.formats.tables.table import UNCALCULATED
+
+_WEEK = 7
 
 
 def require_plausible(rota: Rota, options: ReadOptions) -> None:
@@ -70,6 +73,15 @@ def _is_date(cell: Cell) -> bool:
     """`7-15` may be a date too, but without a year it is far more often a shift."""
     found = None if key_of(cell).isdecimal() else heading(cell)
     return isinstance(cell, dt.date) or bool(found and found.parts.year and ":" not in str(cell))
+
+
+def require_days_calculated(table: Table) -> None:
+    """A date that a week of formulas follows, across or down, starts a line of days."""
+    for down, lines in enumerate((table.rows, zip(*table.rows, strict=True))):
+        for k, line in enumerate(lines):
+            for p in (p for p, cell in enumerate(line) if isinstance(cell, dt.date)):
+                if line[p + 1 : p + _WEEK].count(UNCALCULATED) == _WEEK - 1:
+                    require_sound(table, (p + 1, k) if down else (k, p + 1), "")
 
 
 def require_no_roster(table: Table, codes: Collection[str]) -> None:

@@ -13,6 +13,7 @@ from unwritten.formats.sheets.folds import Fold, fold_of
 from unwritten.formats.sheets.layouts import Columns, Content, Rota, require_cells, require_sound
 from unwritten.formats.sheets.names import Spellings, look_alikes
 from unwritten.formats.sheets.read.columns import filled_down
+from unwritten.formats.sheets.read.dating import LONGEST_PAUSE
 from unwritten.formats.sheets.read.sharing import parting_in, several_in
 from unwritten.formats.sheets.words import ASIDES, OFF, says
 from unwritten.formats.tables import OPEN, Cell, Spot, Table, key_of, text_of
@@ -130,8 +131,8 @@ def _days(
     written = [text_of(cell) for cell in cells]
     calendar = calendar_of([found[k] for k in order], written, title, options, place)
     listed = sorted(set(calendar.offsets))
-    for end, near in ((0, 1), (-1, -2)) if len(listed) > 2 else ():
-        if abs(listed[end] - listed[near]) > 180:
+    for end, near in ((0, 1), (-1, -2)):
+        if len(listed) > 2 and abs(listed[end] - listed[near]) > LONGEST_PAUSE:
             k = calendar.offsets.index(listed[end])
             raise InputError(f"{place(k)} holds {written[k]}, which is far from the other days.")
     daily = calendar.unit == "day" and listed[-1] < 5 * len(listed)

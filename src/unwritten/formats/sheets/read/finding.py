@@ -6,11 +6,16 @@ from dataclasses import replace
 from typing import Any
 
 from unwritten.errors import InputError
+from unwritten.evaluation.wording import listed_briefly
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.colours import with_colours_read
-from unwritten.formats.sheets.layouts import Content, League, Rota
+from unwritten.formats.sheets.layouts import Content, Frame, League, Rota
 from unwritten.formats.sheets.read.columns import find_columns
-from unwritten.formats.sheets.read.doubts import require_no_roster, require_plausible
+from unwritten.formats.sheets.read.doubts import (
+    require_days_calculated,
+    require_no_roster,
+    require_plausible,
+)
 from unwritten.formats.sheets.read.grids import find_grid
 from unwritten.formats.tables import Table, key_of, read_tables, text_of
 from unwritten.formats.tables.profile import is_figure
@@ -22,7 +27,7 @@ def schedules_in(
 ) -> list[Rota | League]:
     """The schedules in one file. A sheet with none, such as a list of staff, is passed over."""
     tables = read_tables(source, options.sheet, options.encoding)
-    read = {table: schedule_in(table, options, signature) for table in tables}
+    read = {table: _calculated(table, options, signature) for table in tables}
     found = [_tested(schedule, options) for schedule in read.values() if schedule]
     entries = {cell for s in found if isinstance(s, Rota) for line in s.cells for cell in line}
     for table in (table for table in tables if read[table] is None):
@@ -49,14 +54,38 @@ def schedules_in(
 
 
 def _labels(signature: Signature | None) -> list[str]:
-    return [label for s in (signature.variables if signature else ()) for label in s.labels or ()]
+    if signature is None:
+        return []
+    return [label for s in signature.variables for label in s.labels or ()]
 
 
 def _tested(schedule: Rota | League, options: ReadOptions) -> Rota | League:
     if isinstance(schedule, League):
         return schedule
     require_plausible(schedule, options)
-    return with_colours_read(schedule, options)
+    rota = with_colours_read(schedule, options)
+    idle = [n for n, line in zip(rota.lines, rota.cells, strict=True) if not any(map(key_of, line))]
+    if isinstance(rota.layout, Frame) and 0 < len(idle) < len(rota.lines):
+        note = (
+            f"{rota.table.source}: nothing is entered for {listed_briefly(idle, 6)}. "
+            "Such a line counts like the others, with every cell empty."
+        )
+        return replace(rota, notes=(*rota.notes, note))
+    return rota
+
+
+def _calculated(
+    table: Table, options: ReadOptions, signature: Signature | None
+) -> Rota | League | None:
+    """Where days are formulas that were never worked out, that is the cause of any failure."""
+    try:
+        schedule = schedule_in(table, options, signature)
+    except InputError:
+        require_days_calculated(table)
+        raise
+    if schedule is None:
+        require_days_calculated(table)
+    return schedule
 
 
 def schedule_in(

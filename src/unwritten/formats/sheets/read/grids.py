@@ -147,6 +147,7 @@ class _Grid(Dating):
         if not filled:
             return None
         for block in filled:
+            self.drop_overhang(block)
             self.require_headings(block, names, len(fold) if fold.axis != self.down else 1)
         if len(fold) > 1 and fold.parts[-1] != "to":
             parts = ", ".join(part.replace("follows", "not read") for part in fold.parts)
@@ -212,13 +213,6 @@ class _Grid(Dating):
             for line in left_out
             if (line.name or line.keys) and not line.plainly_nobody
         ]
-        busy = {key_of(p.name) for block in blocks for p in block.people if p.keys or p.broken}
-        idle = dict.fromkeys(p.name for b in blocks for p in b.people if key_of(p.name) not in busy)
-        if busy and idle:
-            yield (
-                f"{self.table.source}: nothing is entered for {listed_briefly(list(idle), 6)}. "
-                "Such a line counts like the others, with every cell empty."
-            )
         if listed:
             yield f"{self.table.source}: left out {listed_briefly(listed, 6)}."
 

@@ -19,6 +19,12 @@ _MARGIN = 60
 """Names stand within this many cells of the days."""
 _MOST_PARTS = 4
 """A code, from, to and hours."""
+_HEADED = 1.5
+"""A column headed as names wins over one with up to half as many words again, such as remarks."""
+_NAMED = 0.8
+"""The share of lines with a word of their own in a column of names. Totals and gaps have none."""
+_COMMON = 1 / 3
+"""The share of people who stand a usual distance apart. Sections make wider gaps, but fewer."""
 
 
 def name_positions(lines: Lines, block: Block) -> tuple[int, ...]:
@@ -26,7 +32,10 @@ def name_positions(lines: Lines, block: Block) -> tuple[int, ...]:
     first, last = min(block.days), max(block.days)
     headers = [lines[k] for k in block.headers]
     body = [lines[k] for k in block.body if k not in block.headers]
-    busy = [line for line in body if any(cell != "" for cell in line[first : last + 1])] or body
+    busy = [line for line in body if any(cell != "" for cell in line[first : last + 1])]
+    # Where only colours show the shifts, a key under the days is all that is typed there.
+    if not any(cell != "" for line in busy for cell in (*line[:first], *line[last + 1 :])):
+        busy = body
 
     def merit(position: int) -> tuple[float, ...]:
         names = Counter(key for line in busy if (key := key_of(line[position])))
@@ -35,14 +44,14 @@ def name_positions(lines: Lines, block: Block) -> tuple[int, ...]:
         digits = sum(any(map(str.isdigit, name)) for name in worded) > len(worded) / 2
         # `from, to, hours` come again for each person.
         labels = _period([key_of(line[position]) for line in busy]) > 1
-        fit = len(worded) * (1.5 if headed else 1) / (len(worded) if labels and worded else 1)
+        fit = len(worded) * (_HEADED if headed else 1) / (len(worded) if labels and worded else 1)
         return fit, headed, len(names), -digits, position if worded else -position
 
     before, after = range(max(first - _MARGIN, 0), first), range(last + 1, len(lines[0]))[:_MARGIN]
     best = max(before or after, key=merit, default=None)
     if best is not None and not merit(best)[0] and not merit(best)[1]:
         # Figures lead the lines. Words at their end are the names, if each line has its own.
-        best = next((p for p in after if merit(p)[0] >= max(0.8 * len(busy), 2)), best)
+        best = next((p for p in after if merit(p)[0] >= max(_NAMED * len(busy), 2)), best)
     if best is None or not merit(best)[2]:
         return ()
     for other in (best - 1, best + 1):
@@ -90,7 +99,9 @@ class Reader:
 
     def _label_line(self, block: Block, size: int) -> int | None:
         """The line that says the same under each day: `from, to`."""
-        for k in (*self._filled(block)[:1], block.headers[0] - 1) if block.headers else ():
+        if not block.headers:
+            return None
+        for k in (*self._filled(block)[:1], block.headers[0] - 1):
             said = {(*map(key_of, self._entry(k, p, size, True)),) for p in block.days}
             if k >= 0 and len(said) == 1 and len({*min(said)} - {""}) == size:
                 return None if any(map(is_figure, min(said))) else k
@@ -151,7 +162,7 @@ class Reader:
         groups = [(b, k, more) for b in blocks for k, more in self._further(b).items()]
         steps = Counter(b - a for (_, a, _), (_, b, _) in pairwise(groups))
         room = min(
-            (step for step, n in steps.items() if 3 * n >= steps.total()),
+            (step for step, n in steps.items() if n / steps.total() >= _COMMON),
             key=lambda s: (s < 2, s),
             default=1,
         )

@@ -15,6 +15,9 @@ from unwritten.formats.tables import OPEN, Cell, key_of, text_of
 _SURE = r"[&;]|(?<!\d)\+(?!\d)| and | und "
 _DOUBTFUL = (",", "/", "\n")
 """These also stand within one name or code: `Lee, Ann`, `N/A`, a name that wraps."""
+_MOST = 0.8
+_CHANCE = 3
+"""Spaces part names if most cells show it, and more than the few that a name like Lee explains."""
 
 
 def _parting(marks: Iterable[str]) -> re.Pattern[str]:
@@ -40,12 +43,13 @@ def parting_in(cells: Iterable[Cell]) -> re.Pattern[str]:
             OPEN in names or not (firsts & lasts).isdisjoint(names) or all(" " in n for n in names)
             for names in lists
         )
+        # Or the same few people are paired in more ways than there are people.
         if 2 * mixing > len(lists) or len(set(chain(*lists))) < len(lists) - 1:
             marks.append(mark)
     # Spaces part names only if each word turns up both first and last, as no surname does.
     words = [key_of(text).split() for text in texts if " " in key_of(text)]
     both = {each[0] for each in words} & {each[-1] for each in words}
-    if sum({*each} <= both for each in words) > max(0.8 * len(words), 3):
+    if sum({*each} <= both for each in words) > max(_MOST * len(words), _CHANCE):
         marks.append(" ")
     return _parting(marks)
 

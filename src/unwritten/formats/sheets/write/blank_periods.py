@@ -21,6 +21,7 @@ from unwritten.formats.sheets.read.finding import schedule_in
 from unwritten.formats.sheets.words import OFF
 from unwritten.formats.sheets.write.carrying import carried
 from unwritten.formats.sheets.write.companions import companions_of
+from unwritten.formats.sheets.write.labels import dated_remarks
 from unwritten.formats.sheets.write.listing import Row, named_rows, relisted, rows_of
 from unwritten.formats.sheets.write.regridding import plain_grid, regridded, retitle
 from unwritten.formats.sheets.write.tallies import moved, outdated, spots_of, tallies_of
@@ -61,6 +62,8 @@ def blank_period(
     if calendar is not old.calendar:
         old = replace(old, table=_new_sheet(old, calendar, apart))
     layout, notes = old.layout, list[str]()
+    if unseen := [name for name in old.lines if key_of(name) in hidden]:
+        notes.append(f"{source}: no shifts for {listed_briefly(unseen, 6)}, hidden in the sheet.")
     tallies, emptied = tuple[Tally, ...](), set[Spot]()
     if isinstance(layout, Columns):
         edit = _relisted(old, layout, calendar, lines)
@@ -69,14 +72,23 @@ def blank_period(
         stale = outdated(old, layout, before, same_days=calendar is old.calendar)
         emptied = fitted.grown(stale)
         edit, tallies = fitted, moved(before, layout, fitted)
+        if calendar is not old.calendar and (remarks := sorted(dated_remarks(old, layout))):
+            edit = replace(
+                edit, cleared={*edit.cleared, *filter(None, map(edit.moved_spot, remarks))}
+            )
+            said = listed_briefly([f'"{old.table.rows[r][c]}"' for r, c in remarks], 6)
+            notes.append(f"{old.table.source}: left out what was about the old days: {said}.")
     else:
         own = old.table.sheet != model.table.sheet
         name = str(old.table.sheet if own else calendar.start or "Next")
         edit = plain_grid(model, calendar, lines, name)
         notes.append(f"The new days do not fit the layout of {source}: it is one grid now.")
+    in_place = edit.table is old.table
+    if in_place and calendar is not old.calendar:
+        edit = replace(edit, margins=lambda t: str(retitled(t, old.calendar, calendar, 0, False)))
     start = calendar.start and str(calendar.start)
     reading = structs.replace(options, start=start, cells=old.content, dates=calendar.order)
-    reading = structs.replace(reading, range=None if notes else _moved(options.range, edit))
+    reading = structs.replace(reading, range=_moved(options.range, edit) if in_place else None)
     if isinstance(layout, Columns):
         roles = tuple(f"{role}={column_letters(c)}" for role, c in layout.roles.items())
         reading = structs.replace(reading, roles=roles)
@@ -102,11 +114,11 @@ def blank_period(
             f"counted, so they are left {'empty' if nothing == '' else 'at 0'}. "
             "A formula there would be kept."
         )
-    palette, fold = palette_of(model), new.fold if edit.table is not old.table else old.fold
+    palette, fold = palette_of(model), old.fold if in_place else new.fold
     if isinstance(new.layout, Frame):
         fills = backgrounds(new, [*paints_of(model), *palette.values()])
         mended, wrong = Edit(new.table), list[Spot]()
-        if edit.table is old.table:
+        if in_place:
             mended, wrong = carried(new, model, earlier)
         if fills or mended.formulas or mended.changes:
             new = replace(new, table=edited(replace(mended, fills=fills)))

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import product, takewhile
 
 from unwritten.formats.sheets.calendar.days import Calendar
+from unwritten.formats.sheets.calendar.headings import LONGEST_MONTH, heading
 from unwritten.formats.sheets.calendar.respelling import Speller, retitled
 from unwritten.formats.sheets.layouts import Frame, Rota
 from unwritten.formats.sheets.read.lines import Line
-from unwritten.formats.sheets.words import words_in
+from unwritten.formats.sheets.words import OFF, words_in
+from unwritten.formats.sheets.write.labels import relabelled
 from unwritten.formats.tables import OPEN, Cell, Edit, Spot, Stretch, Table, copied, key_of, text_of
 from unwritten.formats.tables.profile import is_figure
 
@@ -21,19 +23,24 @@ def regridded(old: Rota, frame: Frame, calendar: Calendar, names: Sequence[str])
     if not frame.headers:
         return None
     grid, down = _Grid(old, frame), int(frame.down)
-    more, stride = len(calendar) - len(old.calendar), grid.stride
-    headings, positions = frame.headings, list(frame.headings[0].values())
+    headings, positions, stride = frame.headings, list(frame.headings[0].values()), grid.stride
+    unused = [] if calendar is old.calendar else grid.overhang()
+    grid.taken.update(unused)
+    more = len(calendar) - len(old.calendar) - len(unused)
 
     def places(days: int) -> dict[int, int]:
         return {day: positions[0] + day * stride for day in range(days)}
 
-    if more and any(days != places(len(old.calendar)) for days in headings):
+    if (more or unused) and any(days != places(len(old.calendar)) for days in headings):
         return None
     edit, people = _staffed(old, frame, names, grid.depth)
     if more:
-        at = _spare(old.table, frame, positions, -more) if stride == 1 else max(grid.taken)
+        at = max(grid.taken)
+        if stride == 1:
+            at = _spare(old.table, frame, positions + unused, -more)
         stretch = Stretch(1 - down, at, more * stride, stride)
         edit = replace(edit, stretches=[*edit.stretches, stretch])
+    if more or unused:
         headings = (places(len(calendar)),) * len(headings)
     cells = _Cells()
     for block, days in enumerate(headings):
@@ -44,6 +51,8 @@ def regridded(old: Rota, frame: Frame, calendar: Calendar, names: Sequence[str])
     top, left = frame.spot(frame.headers[0], positions[0])
     title = [*product(range(top), range(old.table.width)), *product([top], range(left))]
     language = max(grid.speller(block).language for block in range(len(headings)))
+    if calendar is not old.calendar:
+        grid.relabel(headings[0], calendar, edit, language, cells)
     for spot, cell in retitle(old, title, calendar, language).items():
         if moved := edit.moved_spot(spot):
             cells.changes.setdefault(moved, cell)
@@ -51,8 +60,8 @@ def regridded(old: Rota, frame: Frame, calendar: Calendar, names: Sequence[str])
     over = (edit.moved(1 - down, p) for p in grid.taken if p in old.table.hidden[1 - down])
     shown = [position for position in over if position is not None]
     edit = replace(edit, shown=(shown, ()) if down else ((), shown))
-    left = {edit.moved_spot(spot): spot for spot in grid.spots_of_people()}
-    rehomed = dict.fromkeys(left[spot] for spot in cells.vacated if spot in left)
+    was = {edit.moved_spot(spot): spot for spot in grid.spots_of_people()}
+    rehomed = dict.fromkeys(was[spot] for spot in cells.vacated if spot in was)
     return replace(
         edit, changes=cells.changes, styles=cells.styles, cleared=cells.cleared, rehomed=rehomed
     )
@@ -88,6 +97,27 @@ class _Grid:
 
     def spots_of_people(self) -> list[Spot]:
         return [self.frame.spot(*pair) for pair in product(self.owned, range(self.width))]
+
+    def overhang(self) -> list[int]:
+        """In a form with room for 31 days, the places of those that the old month did not have."""
+        days = list(self.frame.headings[0].values())
+        room = range(days[-1] + 1, days[0] + LONGEST_MONTH)
+
+        def is_unused(p: int) -> bool:
+            headed = any(heading(self.at(k, p)) for k in self.frame.headers)
+            return headed and all(key_of(self.at(k, p)) in OFF for k in self.owned)
+
+        return list(takewhile(is_unused, room)) if self.stride == 1 else []
+
+    def relabel(
+        self, after: Mapping[int, int], calendar: Calendar, edit: Edit, language: int, cells: _Cells
+    ) -> None:
+        """Above the days, the names of months and the numbers of weeks move to their new days."""
+        frame = self.frame
+        for was, line in _lines(edit, frame.down, range(frame.headers[0])):
+            labels = {day: self.at(was, p) for day, p in frame.headings[0].items()}
+            new = relabelled(labels, self.old.calendar, calendar, language) or {}
+            cells.changes |= {frame.spot(line, after[day]): cell for day, cell in new.items()}
 
     def speller(self, block: int) -> Speller:
         header, days = self.frame.headers[block], self.frame.headings[block]

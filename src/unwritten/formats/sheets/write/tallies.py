@@ -34,12 +34,12 @@ def tallies_of(rota: Rota, idle: frozenset[str]) -> tuple[Tally, ...]:
     places += [Tally(False, k, *span) for span in spans for k in _around(days, extents[1])]
     parts = {part for line in rota.spots for s in line if s for part in rota.fold.spots(s)}
     places = [p for p in places if _along(frame, p, (days if p.daily else lines)[0]) not in parts]
-    found: dict[tuple[bool, int], Tally] = {}
+    places = [p._replace(part=k) for p in places for k in range(_parts(rota, frame, p))]
+    found: dict[tuple[bool, int, int], Tally] = {}
     for place in places:
-        if (place.daily, place.number) not in found and (
-            tally := _explained(rota, frame, place, keys, idle)
-        ):
-            found[place.daily, place.number] = _footed(rota, frame, tally, extents[tally.daily])
+        key = place.daily, place.number, place.part
+        if key not in found and (tally := _explained(rota, frame, place, keys, idle)):
+            found[key] = _footed(rota, frame, tally, extents[tally.daily])
     return tuple(found.values())
 
 
@@ -70,11 +70,10 @@ def recounted(
 
 
 def spots_of(rota: Rota, frame: Frame, tallies: Sequence[Tally]) -> set[Spot]:
-    places = _places(rota, frame)
     return {
         _along(frame, tally, place)
         for tally in tallies
-        for place in (*places[tally.daily], tally.foot)
+        for place in (*_inner(rota, frame, tally), tally.foot)
         if place is not None
     }
 
@@ -109,10 +108,21 @@ def outdated(rota: Rota, frame: Frame, tallies: Sequence[Tally], same_days: bool
             for k in (*inner, *(k for k in outer if k not in frame.names or not place.daily))
             if _figure(table, spot := _along(frame, place, k)) is not None
         }
-        full = len(inner & figures.keys()) >= (3 if short else _MOST * len(inner))
+        entries = len(inner) / _parts(rota, frame, place)
+        full = len(inner & figures.keys()) >= (3 if short else _MOST * entries)
         if (place.daily, place.number) in counted or (full and not lasting):
             found |= {spot for k, spot in figures.items() if k > min(inner) or k in inner}
     return found
+
+
+def _parts(rota: Rota, frame: Frame, tally: Tally) -> int:
+    """How many cells of the tally's line are beside each person or day."""
+    return len(rota.fold) if (rota.fold.axis != frame.down) == tally.daily else 1
+
+
+def _inner(rota: Rota, frame: Frame, tally: Tally) -> list[int]:
+    """Where along the tally's line its totals stand."""
+    return [k + tally.part for k in _places(rota, frame)[tally.daily]]
 
 
 def _along(frame: Frame, tally: Tally, place: int) -> Spot:
@@ -130,15 +140,17 @@ def _total(tally: Tally, codes: Counter[str]) -> float:
 
 def _footed(rota: Rota, frame: Frame, tally: Tally, extent: int) -> Tally:
     """The tally with the place of its sum, if one was typed after it."""
-    inner = _places(rota, frame)[tally.daily]
+    inner = _inner(rota, frame, tally)
     figures = [_figure(rota.table, _along(frame, tally, k)) for k in range(extent)]
-    whole = round(sum(figures[k] or 0 for k in inner), 6)
+    whole = round(sum(figures[k] or 0 for k in inner if k < extent), 6)
     feet = (k for k in _around(inner, extent) if k > max(inner) and figures[k] == whole)
     return tally._replace(foot=next(feet, None))
 
 
 def _figure(table: Table, spot: Spot) -> float | None:
     """A figure in doubt, such as 1,234, is no total that we could keep."""
+    if spot[0] >= len(table.rows) or spot[1] >= table.width:
+        return None
     try:
         return table.number(*spot)
     except InputError:
@@ -169,7 +181,7 @@ def _counted(
     lines, positions = _places(rota, frame)
     if tally.daily:
         for position, codes in zip(positions, zip(*keys, strict=True), strict=True):
-            yield frame.spot(tally.number, position), Counter(codes)
+            yield frame.spot(tally.number, position + tally.part), Counter(codes)
         return
     day_at = {position: day for day, position in enumerate(positions)}
     before = takewhile(day_at.__contains__, range(tally.number - 1, -1, -1))
@@ -177,7 +189,7 @@ def _counted(
     if tally.weekend:
         days = [day for day, weekday in enumerate(rota.calendar.weekdays) if weekday >= 5]
     for line, own in zip(lines, keys, strict=True):
-        yield frame.spot(line, tally.number), Counter(own[day] for day in days)
+        yield frame.spot(line + tally.part, tally.number), Counter(own[day] for day in days)
 
 
 def _explained(

@@ -27,7 +27,9 @@ def set_text(parent: Element, text: str) -> None:
 class Book:
     def __init__(self, data: bytes) -> None:
         self.package = Package(data)
-        self.part = next(self.package.links("", "officeDocument")).target
+        self.part = next(
+            (link.target for link in self.package.links("", "officeDocument")), "xl/workbook.xml"
+        )
         self.root = self.package.xml(self.part)
         self._sheets: dict[str, Sheet] = {}
         self._variants: dict[tuple[int, str, str], int] = {}

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from unwritten.errors import InputError
 from unwritten.formats.tables.edits import Edit
-from unwritten.formats.tables.looks import fill_names
 from unwritten.formats.tables.references import Reference
 from unwritten.formats.tables.table import MARK, OPEN, Cell, Spot, Table, text_of
 from unwritten.formats.tables.xlsx.book import Book, Sheet, empty
@@ -15,8 +14,11 @@ from unwritten.formats.tables.xlsx.notes import add_notes, drop_unused_addresses
 from unwritten.formats.tables.xlsx.package import Element, ensure
 from unwritten.formats.tables.xlsx.results import forget_results
 from unwritten.formats.tables.xlsx.stretching import set_widths, stretch_sheet, widths_of
+from unwritten.formats.tables.xlsx.survey import fill_names
 
 _PLAIN = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
+_PAGE_CODE = re.compile(r'(&(?:"[^"]*"|K[\w+-]{6}|\d+|.))')
+"""In a header or a footer, these set the place, the font or the colour, or stand for a field."""
 _WITH_MACROS = "application/vnd.ms-excel.sheet.macroEnabled.main+xml"
 
 
@@ -49,6 +51,8 @@ def _apply(edit: Edit, sheet: Sheet) -> set[Spot]:
     texts = {formula: formula.text for _, formula in sheet.formulas()}
     _stretch(sheet, edit)
     _show(sheet, edit)
+    if edit.margins:
+        _rewrite_margins(sheet, edit.margins)
     merged = _merged(sheet)
     covered = {spot: spots[0] for _, spots in merged for spot in spots[1:]}
     derived = {**dict.fromkeys(edit.cleared, ""), **edit.derived}
@@ -135,6 +139,12 @@ def _show(sheet: Sheet, edit: Edit) -> None:
             if not float(look.get("width", 1)):
                 look["width"] = "5"
         set_widths(sheet, widths)
+
+
+def _rewrite_margins(sheet: Sheet, change: Callable[[str], str]) -> None:
+    for margin in sheet.root.iterfind("{*}headerFooter/*"):
+        parts = _PAGE_CODE.split(margin.text or "")
+        margin.text = "".join(part if k % 2 else change(part) for k, part in enumerate(parts))
 
 
 def _name_table_columns(sheet: Sheet, edit: Edit) -> None:

@@ -19,31 +19,63 @@ _AFTER_SETTINGS = (
 )
 
 _Area = tuple[str, range, range]
+_Place = tuple[str, Spot]
+
+
+class _Readers:
+    """The formulas that read each cell.
+
+    An area is filed under the tiles that it overlaps. Their sides are the powers of two just above
+    its own, so there are at most four, and a cell is looked up once for each size in use.
+    """
+
+    def __init__(self) -> None:
+        self._sizes = defaultdict[str, set[tuple[int, int]]](set)
+        self._tiles = defaultdict[tuple[str, int, int, int, int], list[tuple[_Area, _Place]]](list)
+
+    def add(self, area: _Area, reader: _Place) -> None:
+        name, rows, columns = area
+        down, across = (len(rows) - 1).bit_length(), (len(columns) - 1).bit_length()
+        self._sizes[name].add((down, across))
+        for r, c in product(
+            {rows[0] >> down, rows[-1] >> down}, {columns[0] >> across, columns[-1] >> across}
+        ):
+            self._tiles[name, down, across, r, c].append((area, reader))
+
+    def take(self, place: _Place) -> list[_Place]:
+        """The readers of a cell. Its tiles forget them, so that none is found over and over."""
+        (name, (r, c)), found = place, []
+        for down, across in self._sizes[name]:
+            if tile := self._tiles.get((name, down, across, r >> down, c >> across)):
+                found += [reader for area, reader in tile if r in area[1] and c in area[2]]
+                tile[:] = [(a, reader) for a, reader in tile if r not in a[1] or c not in a[2]]
+        return found
 
 
 def forget_results(book: Book, changed: Mapping[str, Iterable[Spot]]) -> None:
     """Other results stay: dates and names are often formulas, and must be readable at once."""
-    stale = defaultdict(set, {name: set(spots) for name, spots in changed.items()})
-    names = _named(book)
-    waiting: dict[tuple[str, Spot], tuple[list[Spot], list[_Area] | None]] = {}
+    stale = [(name, spot) for name, spots in changed.items() for spot in spots]
+    names, readers, edited = _named(book), _Readers(), set(stale)
+    filling: dict[_Place, list[Spot]] = {}
+    due: list[_Place] = []
     for sheet in book.calculating():
         for spot, formula in sheet.formulas():
-            text = _spelled_out(formula.text or "", names)
-            filled = Reference(None, area).spots() if (area := formula.get("ref")) else [spot]
-            read = [a for r in references_in(text) for a in _areas(book, r, sheet.name)]
-            unknown = _ROUNDABOUT.search(text) or spot in stale[sheet.name]
-            waiting[sheet.name, spot] = filled, None if unknown else read
-    before = -1
-    while before != len(waiting):
-        before = len(waiting)
-        for (home, spot), (filled, areas) in list(waiting.items()):
-            if areas is None or any(_touches(stale[name], *area) for name, *area in areas):
-                del waiting[home, spot]
-                stale[home].update(filled)
-                for cell in filter(
-                    lambda c: c is not None, map(book.sheet(home).cells.get, filled)
-                ):
-                    empty(cell, keep="f")
+            place, text = (sheet.name, spot), _spelled_out(formula.text or "", names)
+            filling[place] = (
+                Reference(None, area).spots() if (area := formula.get("ref")) else [spot]
+            )
+            if _ROUNDABOUT.search(text) or place in edited:
+                due.append(place)
+            for reference in references_in(text):
+                for read in _areas(book, reference, sheet.name):
+                    readers.add(read, place)
+    due += [reader for place in stale for reader in readers.take(place)]
+    while due:
+        home, _ = place = due.pop()
+        for spot in filling.pop(place, ()):
+            due += readers.take((home, spot))
+            if (cell := book.sheet(home).cells.get(spot)) is not None:
+                empty(cell, keep="f")
     # The chain lists the cells with formulas, and Excel calls a file damaged if it is wrong.
     for chain in book.package.links(book.part, "calcChain"):
         book.package.remove(chain)
@@ -77,9 +109,3 @@ def _areas(book: Book, reference: Reference, home: str) -> list[_Area]:
         ends = [order.index(end) for end in sheets[0].split(":") if end in order]
         sheets = order[min(ends, default=0) : max(ends, default=-1) + 1]
     return [(name, reference.span(0), reference.span(1)) for name in sheets]
-
-
-def _touches(spots: set[Spot], rows: range, columns: range) -> bool:
-    if len(rows) * len(columns) < len(spots):
-        return not spots.isdisjoint(product(rows, columns))
-    return any(r in rows and c in columns for r, c in spots)

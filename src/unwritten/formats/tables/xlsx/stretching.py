@@ -202,7 +202,8 @@ def _stretch_table(table: Element, stretch: Stretch) -> None:
     for c, column in zip(span, list(columns), strict=False):
         if stretch.moved(c) is None:
             columns.remove(column)
-    for line, _ in stretch.added() if stretch.at in span else ():
+    added = [line for line, _ in stretch.added() if stretch.at in span]
+    for line in added:
         number = max(int(column.get("id")) for column in columns) + 1
         add(columns, "tableColumn", line - span[0], id=number, name=f"Column{number}")
     columns.set("count", str(len(columns)))
