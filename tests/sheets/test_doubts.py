@@ -182,8 +182,20 @@ ROSTER, NUMBERED = cycling("M", "T", "N", "", ""), cycling("1", "2", "3", "", ""
         (under("Codes", ["M", "Morning", "T", "Teatime", "N", "Night"]), ROSTER),
         (counted([["", *"LMXJVSD" * 4, *"MTN"]], ROSTER, "MTN"), ROSTER),
         (counted([["", *range(1, 29), 1, 2, 3]], NUMBERED, "123"), NUMBERED),
+        (counted([["", *range(4, 32), 1, 2, 3]], NUMBERED, "123"), NUMBERED),
+        (counted([["", *range(4, 32), 1, 2, 3]], ROSTER, "MTN"), ROSTER),
+        (counted([["", *"MTWTFSS" * 4, *"MT"]], ROSTER, "MT"), ROSTER),
     ],
-    ids=["ratios", "verdicts", "a legend in a line", "totals like weekdays", "totals like days"],
+    ids=[
+        "ratios",
+        "verdicts",
+        "a legend in a line",
+        "totals like weekdays",
+        "totals like days",
+        "numbers after the 31st",
+        "totals after the 31st",
+        "M after a Sunday",
+    ],
 )
 def test_what_only_looks_like_a_person_or_a_day_is_left_out(tmp_path, rows, roster):
     assert roster_of(read_one(save(tmp_path / "a.csv", rows))) == roster

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import pairwise, product, takewhile
 
 from unwritten.formats.sheets.calendar.headings import step_between
 from unwritten.formats.sheets.read.blocks import Block, Lines
-from unwritten.formats.sheets.words import OFF, WEEKDAYS, WEEKS, plain
+from unwritten.formats.sheets.words import OFF, WEEKDAYS, WEEKS
 from unwritten.formats.tables import OPEN, Cell, key_of, text_of
 from unwritten.formats.tables.profile import is_figure
 from unwritten.formats.tables.table import UNCALCULATED
@@ -45,9 +46,7 @@ def drop_summaries(lines: Lines, block: Block, name: int) -> None:
     for end in (days[::-1], days):
         # From the outside in, as far as the first that holds codes.
         doubtful = list(takewhile(lambda p: _may_be_total(block, p, coded, usual), end))
-        while doubtful and _continues(block, doubtful[-1], {*doubtful}):
-            if _counts_its_code(block, doubtful[-1], coded):
-                break
+        while doubtful and _continues(block, doubtful[-1], {*doubtful}, coded):
             doubtful.pop()
         block.days = {p: day for p, day in block.days.items() if p not in doubtful}
 
@@ -59,33 +58,49 @@ def _may_be_total(block: Block, position: int, coded: Lines, usual: Collection[s
     return not any(map(_is_code, cells)) and bool({*map(key_of, cells)} - {*usual, ""})
 
 
-def _continues(block: Block, position: int, doubtful: Collection[int]) -> bool:
+def _continues(block: Block, position: int, doubtful: Collection[int], people: Lines) -> bool:
     """Whether a heading is the next day after those that are sure, or the day before them."""
-    sure = [day for p, day in block.days.items() if p not in doubtful]
+    sure = [p for p in block.days if p not in doubtful]
     if len(sure) < 2:
         return False
-    day, last = block.days[position], any(p < position for p in block.days.keys() - doubtful)
-    a, b = (sure[-1], day) if last else (day, sure[0])
+    p, q = (sure[-1], position) if position > sure[-1] else (position, sure[0])
+    days, a, b = [block.days[k] for k in sure], block.days[p], block.days[q]
+    numbers = [day.parts.day or 0 for day in days]
     if a.parts.day is None or b.parts.day is None:
-        pairs = {(one.weekday, other.weekday) for one, other in pairwise(sure)}
-        named = (product(week.get(a.weekday, ()), week.get(b.weekday, ())) for week in WEEKS)
-        # Where the days come round again, they show which follows which.
-        if len(sure) > len(WEEKDAYS):
-            return (a.weekday, b.weekday) in pairs
-        return any((x + 1) % len(WEEKDAYS) == y for ways in named for x, y in ways)
-    numbers = [other.parts.day or 0 for other in sure]
-    # Beside a whole month, a count that starts anew is of weeks or of codes.
-    anew = b.parts.day < a.parts.day and numbers[0] == 1 and numbers[-1] >= _SHORTEST_MONTH
-    steps = {1, *map(step_between, numbers, numbers[1:])} - {0}
-    return not anew and step_between(a.parts.day, b.parts.day) in steps
+        follows = _is_next_weekday(a.weekday, b.weekday, [day.weekday for day in days])
+    else:
+        steps = {1, *map(step_between, numbers, numbers[1:])} - {0}
+        follows = step_between(a.parts.day, b.parts.day) in steps
+        if b.parts.day > a.parts.day:
+            return follows
+        # Beside a whole month, a count that starts anew is of weeks or of codes.
+        follows &= a.parts.day >= _SHORTEST_MONTH and (numbers[0] > 1 or position < sure[0])
+    # Totals headed `1, 2` or `M, T` may go on from the last day by chance.
+    beside = q - p <= max(after - before for before, after in pairwise(sure))
+    return follows and beside and not _counts_a_code(position, sure, people)
 
 
-def _counts_its_code(block: Block, position: int, coded: Lines) -> bool:
-    """`M` after a Sunday is no Monday if it has a figure for just those who work `M`."""
-    code = block.days[position].weekday
-    working = [any(plain(line[p]) == code for p in block.days) for line in coded]
-    figures = [key_of(line[position]) not in ("", "0") for line in coded]
-    return bool(code) and working == figures
+def _is_next_weekday(one: str, other: str, week: Sequence[str]) -> bool:
+    """Where the days of a `week` come round again, they show which follows which."""
+    if len(week) > len(WEEKDAYS):
+        return (one, other) in pairwise(week)
+    named = (pair for names in WEEKS for pair in product(names.get(one, ()), names.get(other, ())))
+    return any((a + 1) % len(WEEKDAYS) == b for a, b in named)
+
+
+def _counts_a_code(position: int, days: Sequence[int], people: Lines) -> bool:
+    """Whether most figures here are how often each person has one code, or will be."""
+    uses = [Counter(key_of(line[p]) for p in days) for line in people]
+    cells = [line[position] for line in people]
+    if all(cell == UNCALCULATED or OPEN in used for cell, used in zip(cells, uses, strict=True)):
+        return all(cell != OPEN and cell != "" for cell in cells)
+    fits = Counter(
+        code
+        for cell, used in zip(cells, uses, strict=True)
+        for code, times in used.items()
+        if key_of(cell) == str(times)
+    )
+    return 2 * max(fits.values(), default=0) > max(sum(key_of(c) not in OFF for c in cells), 2)
 
 
 def _is_code(cell: Cell) -> bool:
@@ -96,12 +111,11 @@ def _drop_restart(block: Block, people: Lines) -> None:
     """Among codes that are numbers, totals start a new count after a gap, or hold other numbers."""
     numbers = [(p, day.parts.day or 0) for p, day in block.days.items()]
     for (p, a), (q, b) in pairwise(numbers[len(numbers) // 2 :]):
-        apart = q - p > numbers[1][0] - numbers[0][0]
-        if b >= a or (not apart and _continues(block, q, {k for k in block.days if k >= q})):
+        if b >= a or _continues(block, q, {k for k in block.days if k >= q}, people):
             continue
         codes = {key_of(line[k]) for line in people for k in block.days if k <= p}
         later = [key for line in people for k in block.days if k > p and (key := key_of(line[k]))]
-        if apart or 2 * sum(k in codes for k in later) < len(later):
+        if q - p > numbers[1][0] - numbers[0][0] or 2 * sum(k in codes for k in later) < len(later):
             block.days = {k: day for k, day in block.days.items() if k <= p}
 
 
