@@ -182,8 +182,20 @@ ROSTER, NUMBERED = cycling("M", "T", "N", "", ""), cycling("1", "2", "3", "", ""
         (under("Codes", ["M", "Morning", "T", "Teatime", "N", "Night"]), ROSTER),
         (counted([["", *"LMXJVSD" * 4, *"MTN"]], ROSTER, "MTN"), ROSTER),
         (counted([["", *range(1, 29), 1, 2, 3]], NUMBERED, "123"), NUMBERED),
+        (counted([["", *range(4, 32), 1, 2, 3]], NUMBERED, "123"), NUMBERED),
+        (counted([["", *range(4, 32), 1, 2, 3]], ROSTER, "MTN"), ROSTER),
+        (counted([["", *"MTWTFSS" * 4, *"MT"]], ROSTER, "MT"), ROSTER),
     ],
-    ids=["ratios", "verdicts", "a legend in a line", "totals like weekdays", "totals like days"],
+    ids=[
+        "ratios",
+        "verdicts",
+        "a legend in a line",
+        "totals like weekdays",
+        "totals like days",
+        "numbers after the 31st",
+        "totals after the 31st",
+        "M after a Sunday",
+    ],
 )
 def test_what_only_looks_like_a_person_or_a_day_is_left_out(tmp_path, rows, roster):
     assert roster_of(read_one(save(tmp_path / "a.csv", rows))) == roster
@@ -229,3 +241,25 @@ def test_hours_that_are_formulas_stay_formulas(tmp_path):
 def test_a_full_stop_makes_no_other_name(tmp_path):
     rows = [["Date", "Night"], *zip(MARCH, ["Alder", "Birch", "Alder.", "Alder"], strict=False)]
     assert read_one(save(tmp_path / "a.csv", rows)).variables[0].labels == ("Alder", "Birch")
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        [*range(1, 32)],
+        [*range(2, 32), 1],
+        [day for day in range(1, 30) if day % 7 not in (6, 0)],
+        ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"],
+        [*"MTWTFSS" * 2],
+    ],
+    ids=["a month", "into the next", "working days", "a week", "initials"],
+)
+@pytest.mark.parametrize("codes", ["EN", "12"])
+@pytest.mark.parametrize("end", [0, -1])
+def test_a_day_at_either_end_may_hold_only_figures(tmp_path, days, codes, end):
+    roster = {name: (row * 2)[: len(days)] for name, row in cycling(*codes, "").items()}
+    for k, row in enumerate(roster.values()):
+        row[end] = "12" if k < 3 else ""
+    assert (
+        roster_of(read_one(save(tmp_path / "a.csv", grid(roster, days)), as_listed=True)) == roster
+    )
