@@ -66,9 +66,8 @@ def with_gaps_to_fill(theory: Theory, instance: Instance) -> Theory:
     if not (_is_one_roster(instance) and instance.dates and theory.signature.having("date")):
         return theory
     grid, terms = Grid.of(instance, instance.solutions), RosterTerms(theory.signature)
-    ordinary = ~grid.holidays & ~(grid.unknown | np.isin(grid.cells, [*instance.bygone])).any(
-        axis=1
-    )
+    ordinary = ~grid.holidays
+    ordinary &= ~(grid.unknown | np.isin(grid.cells, [*instance.bygone])).any(axis=1)
     short = {}
     for codes, days, level in filter(None, (terms.head_count_in(u.formula) for u in theory.usual)):
         heads = grid.among(codes)[grid.codes].sum(axis=1)

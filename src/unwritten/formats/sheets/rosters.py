@@ -379,7 +379,7 @@ class _Terms:
         ):
             notes.append(f"{source} has no day off. If a code means one, name it with --off.")
         gone = [name for name in earlier if name not in rota.lines][:100]
-        for name in [name for name in rota.lines if name not in earlier][:100] if gone else ():
+        for name in [name for name in rota.lines if name not in earlier][:100]:
             if (other := closest(name, gone)) and key_of(other) != key_of(name):
                 notes.append(misspelt(name, other, source))
         if self.signature is None and rota.calendar.weekday is None and rota.calendar.unit == "day":

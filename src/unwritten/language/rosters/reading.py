@@ -67,11 +67,13 @@ def is_english(text: str, signature: Signature) -> bool:
 
 def read_english(text: str, signature: Signature, known: Sequence[Node] = ()) -> Understood:
     """`known` are the model's own sentences, which may come back with another number."""
+    if len(text) > _LONGEST_TEXT:
+        raise RuleError(f"A rule in English has at most {_LONGEST_TEXT} characters.")
     usually = _USUALLY.match(text)
     claim = text[usually.end() :].strip() if usually else text.strip()
     reader = _Reader(signature)
     wanted, offered = reader.plain(claim), dict[str, Node]()
-    for sentence, formula in reader.sayings(claim, known) if len(claim) < _LONGEST_TEXT else ():
+    for sentence, formula in reader.sayings(claim, known):
         if reader.plain(sentence) == wanted:
             return Understood(formula, usually is not None)
         offered.setdefault(reader.plain(sentence), formula)
@@ -79,7 +81,7 @@ def read_english(text: str, signature: Signature, known: Sequence[Node] = ()) ->
     sentences = [*dict.fromkeys(in_english(offered[words], signature) for words in nearest)][:3]
     hint = "".join(f"\n  {sentence}" for sentence in sentences)
     raise RuleError(
-        f'"{text.strip()[:_LONGEST_TEXT]}" is no sentence that this model knows. '
+        f'"{text.strip()}" is no sentence that this model knows. '
         + (f"The nearest are:{hint}" if hint else "Write it in the rule language.")
     )
 

@@ -155,7 +155,7 @@ def _runs(past: Past, terms: RosterTerms, wall: tuple[int, float] | None) -> Ite
     limit = wall[0] if wall else len(working)
     if wall:
         yield Regularity(forms.longest_run(terms, None, (), limit), wall[1], "run")
-    for code in past.duties if len(past.duties) > 1 else ():
+    for code in past.duties:
         if (own := _wall(past, past.codes == code)) and 1 < own[0] < limit:
             formula = forms.longest_run(terms, None, [past.labels[code]], own[0])
             yield Regularity(formula, own[1], "run")

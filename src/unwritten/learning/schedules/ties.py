@@ -109,7 +109,9 @@ def roles(past: Past, terms: RosterTerms) -> Iterator[Regularity]:
                 else forms.hands_over(terms, role, next_role, days)
             )
             yield Regularity(formula, occasions * (1 - shares[one] @ shares[other]), "sequence")
-    for line in past.columns[-1] if terms.symbol.off and terms.weekday else ():
+    if not (terms.symbol.off and terms.weekday):
+        return
+    for line in past.columns[-1]:
         known, share = past.present[:, line], filled[:, line].sum() / past.present[:, line].sum()
         days, occasions = _weekdays(past, past.kinds, known, known & ~filled[:, line])
         if occasions:

@@ -43,7 +43,9 @@ def weekly_limits(past: Past, terms: RosterTerms, longest_run: int) -> Iterator[
             yield Regularity(forms.most_a_week(terms, None, (), limit), wall[1], "week")
     if (wall := _wall(past, ~working & past.present, days, whole)) and wall[0] < 6:
         yield Regularity(forms.most_off_a_week(terms, None, wall[0]), wall[1], "week")
-    for code in past.duties[:6] if len(past.duties) > 1 else ():
+    if len(past.duties) == 1:
+        return
+    for code in past.duties[:6]:
         if (wall := _wall(past, past.codes == code, days, whole)) and wall[0] < min(limit, 4):
             formula = forms.most_a_week(terms, None, [past.labels[code]], wall[0])
             yield Regularity(formula, wall[1], "week")

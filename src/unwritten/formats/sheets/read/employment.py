@@ -22,18 +22,19 @@ def employed(
     found, days = None, np.array([date.toordinal() for date in dates])
     for side in (side for sheets in files for side in sheets if dates and not side.is_roster):
         table, rows = side.table, side.rows_for(people, side.first_column)
-        for column in side.columns:
-            sign = employment_end(table.rows[side.header][column])
+        signs = {column: employment_end(table.rows[side.header][column]) for column in side.columns}
+        for column in filter(signs.get, signs):
             cells = {k: r[0] for k, r in enumerate(rows) if r and text_of(table.rows[r[0]][column])}
             limits = {
                 k: date_in(table.rows[r][column], order, table.place(r, column))
-                for k, r in (cells.items() if sign else ())
+                for k, r in cells.items()
             }
-            if sign and any(rows) and (any(limits.values()) or not limits):
-                found = np.ones((len(rows), len(days)), np.int64) if found is None else found
-                for k, limit in limits.items():
-                    if limit is None:
-                        place = table.place(cells[k], column)
-                        raise InputError(f"{place} holds no date. Enter one such as 2027-03-01.")
-                    found[k] &= sign * (limit.toordinal() - days) >= 0
+            if not any(rows) or (limits and not any(limits.values())):
+                continue
+            found = np.ones((len(rows), len(days)), np.int64) if found is None else found
+            for k, limit in limits.items():
+                if limit is None:
+                    place = table.place(cells[k], column)
+                    raise InputError(f"{place} holds no date. Enter one such as 2027-03-01.")
+                found[k] &= signs[column] * (limit.toordinal() - days) >= 0
     return found
