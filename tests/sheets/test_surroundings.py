@@ -172,8 +172,8 @@ def test_an_excel_table_grows_with_the_grid(tmp_path, ward):
 def test_dates_in_a_side_table_are_no_amounts(tmp_path, spell):
     rows = [[name, spell(MARCH[k // 2]), 40_000 + k] for k, name in enumerate(WEEK)]
     staff = save(tmp_path / "staff.csv", [["Name", "Start date", "Salary"], *rows])
-    instance = read_one(save(tmp_path / "a.csv", grid()), data=staff)
-    assert set(instance.parameters) == {"weekday", "week", "Salary"}
+    instance = read_one(save(tmp_path / "a.csv", grid()), data=staff, dates="dmy")
+    assert set(instance.parameters) == {"weekday", "week", "employed", "Salary"}
 
 
 def test_leave_is_recognised_and_said_so(tmp_path):

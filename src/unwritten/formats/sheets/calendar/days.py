@@ -146,17 +146,19 @@ def to_date(text: str | dt.date, option: str) -> dt.date:
     raise InputError(f"{option} takes a date such as 2027-03-01, not {text}.")
 
 
-def date_in(cell: Cell, order: str | None, place: str) -> dt.date | None:
-    """The whole date that a cell holds, if any. `order` settles one such as 03/04/2027."""
-    found = heading(cell)
-    orders = [ORDERS.index(order)] if order else [0, 1]
-    readings = [found.readings[k] for k in orders] if found else []
-    dates = {
-        dt.date(p.year, p.month, p.day) for p in readings if p and p.year and p.month and p.day
-    }
-    if len(dates) > 1:
-        raise InputError(f"{place} holds {cell}. Say which is the day with --dates dmy or mdy.")
-    return dates.pop() if dates else None
+def dates_in(cells: Sequence[Cell], order: str | None) -> list[list[dt.date | None]]:
+    """The whole dates that some cells hold, by each order of day and month that fits the most."""
+    readings = []
+    for k in [ORDERS.index(order)] if order else [0, 1]:
+        parts = (found and found.readings[k] for found in map(heading, cells))
+        readings.append(
+            [
+                dt.date(p.year, p.month, p.day) if p and p.year and p.month and p.day else None
+                for p in parts
+            ]
+        )
+    fewest = min(dates.count(None) for dates in readings)
+    return [dates for dates in readings if dates.count(None) == fewest]
 
 
 def _agree(start: dt.date, offsets: Sequence[int], weekdays: Sequence[int] | None) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from unwritten.data.arrays import Array
 from unwritten.errors import InputError
-from unwritten.formats.sheets.calendar.days import date_in
+from unwritten.formats.sheets.calendar.days import dates_in
 from unwritten.formats.sheets.read.side_tables import Keyed, SideTable
 from unwritten.formats.sheets.words import employment_end
 from unwritten.formats.tables import text_of
@@ -25,16 +25,16 @@ def employed(
         signs = {column: employment_end(table.rows[side.header][column]) for column in side.columns}
         for column in filter(signs.get, signs):
             cells = {k: r[0] for k, r in enumerate(rows) if r and text_of(table.rows[r[0]][column])}
-            limits = {
-                k: date_in(table.rows[r][column], order, table.place(r, column))
-                for k, r in cells.items()
-            }
-            if not any(rows) or (limits and not any(limits.values())):
+            readings = dates_in([table.rows[r][column] for r in cells.values()], order)
+            if not any(rows) or (cells and not any(readings[0])):
                 continue
             found = np.ones((len(rows), len(days)), np.int64) if found is None else found
-            for k, limit in limits.items():
-                if limit is None:
-                    place = table.place(cells[k], column)
+            for (k, r), one, other in zip(cells.items(), readings[0], readings[-1], strict=True):
+                place = table.place(r, column)
+                if one is None or other is None:
                     raise InputError(f"{place} holds no date. Enter one such as 2027-03-01.")
-                found[k] &= signs[column] * (limit.toordinal() - days) >= 0
+                inside = [signs[column] * (end.toordinal() - days) >= 0 for end in (one, other)]
+                if (inside[0] != inside[1]).any():
+                    raise InputError(f"{place}: say which is the day with --dates dmy or mdy.")
+                found[k] &= inside[0]
     return found

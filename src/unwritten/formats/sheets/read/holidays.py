@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import datetime as dt
-import re
 from collections.abc import Collection, Sequence
 
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
-from unwritten.formats.sheets.calendar.days import date_in
+from unwritten.formats.sheets.calendar.days import dates_in
 from unwritten.formats.tables import read_tables
 
 
@@ -24,12 +23,11 @@ def holidays_among(dates: Sequence[dt.date], options: ReadOptions) -> Collection
                 f"--holidays knows no region {region}. Give an ISO code such as FR, DE-BY or "
                 "GB-ENG, or a file of dates."
             ) from None
-    found = set()
-    for table in read_tables(options.holidays, (), options.encoding):
-        for r, row in enumerate(table.rows):
-            for c, cell in enumerate(row):
-                if isinstance(cell, dt.date) or re.search(r"\d\D.*\d", str(cell)):
-                    found.add(date_in(cell, options.dates, table.place(r, c)))
-    if not (listed := {date for date in found if date}):
+    tables = read_tables(options.holidays, (), options.encoding)
+    cells = [cell for table in tables for row in table.rows for cell in row]
+    readings = [set(filter(None, dates)) for dates in dates_in(cells, options.dates)]
+    if readings[0] != readings[-1]:
+        raise InputError(f"{options.holidays}: say which is the day with --dates dmy or mdy.")
+    if not (listed := readings[0]):
         raise InputError(f"{options.holidays} holds no date with a year, such as 2027-05-01.")
     return listed
