@@ -198,6 +198,8 @@ class Claim(Loops):
         ends = [share_of(end) for end in (bound.limit, bound.high) if end is not None]
         shares = [end[0] for end in ends if end and noun_of(end[1], self.signature) == noun]
         if len(shares) == len(ends):
+            if len(shares) == 2 and shares[0] == shares[1]:
+                return f"about {shares[0]} of the {plural(noun)} {tail}"
             amount = "between" if bound.high is not None else AMOUNTS[bound.relation]
             return f"{amount} about {listed(shares)} of the {plural(noun)} {tail}"
         if bound.high is not None:

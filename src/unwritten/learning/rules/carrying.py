@@ -49,8 +49,12 @@ def share_of_cover(survey: Survey, rule: Candidate, rules: Iterable[Candidate]) 
     if not (timeline and isinstance(rule.bound, Const) and is_a_total(survey, rule.measure)):
         return False
     return rule.relation in (">=", "==") and any(
-        other.relation in ("<=", "==")
-        and other.measure.loops == (timeline.loop,)
-        and isinstance(other.measure.term, Fold)
-        for other in rules
+        other.measure.loops == (timeline.loop,) and _caps_a_count(other) for other in rules
     )
+
+
+def _caps_a_count(rule: Candidate) -> bool:
+    match rule.claim:
+        case Compare("<=" | "==", Fold()):
+            return True
+    return False

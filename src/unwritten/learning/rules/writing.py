@@ -29,9 +29,8 @@ _CUT_SHORT = (
 
 def theory_of(search: Search) -> Theory:
     selection, explained = search.selection, search.explained
-    shares = [
-        rule for rule in selection.kept if share_of_cover(search.survey, rule, selection.kept)
-    ]
+    known = [*search.settled, *selection.kept]
+    shares = [rule for rule in selection.kept if share_of_cover(search.survey, rule, known)]
     rules = [_rule(search, w) for rule, w in selection.kept.items() if rule not in shares]
     rules += (
         Rule(
