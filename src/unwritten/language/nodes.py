@@ -22,9 +22,22 @@ class _Frozen(Struct, frozen=True, cache_hash=True):
 
 
 class Const(_Frozen, frozen=True):
-    """A number, or a truth value."""
+    """A number, or a truth value. 1, 1.0 and True are three nodes, lest a cache mix them up."""
 
     value: int | float
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Const)
+            and self.value == other.value
+            and isinstance(self.value, float) == isinstance(other.value, float)
+            and isinstance(self.value, bool) == isinstance(other.value, bool)
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = _Frozen.__hash__
 
 
 class Label(_Frozen, frozen=True):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from unwritten.evaluation.verdicts import Verdicts
 from unwritten.solving.cpmpy_model import cells_in, require_whole
 from unwritten.solving.drafts import given_of
 from unwritten.solving.sampling import sample
+from unwritten.solving.waiting import interruptibly
 from unwritten.theory import Theory
 
 _EFFORT = 20.0
@@ -119,7 +121,8 @@ class _Known:
 
     def _solve(self, hint: Sequence[int], binding: bool) -> bool:
         self.solver.solution_hint(self.cells, list(hint))
-        solved = self.solver.solve(
+        search = partial(
+            self.solver.solve,
             fix_variables_to_their_hinted_value=binding,
             random_seed=self.chance.getrandbits(31),
             max_deterministic_time=_EFFORT,
@@ -132,4 +135,4 @@ class _Known:
             cp_model_probing_level=0,
             linearization_level=0,
         )
-        return bool(solved)
+        return bool(interruptibly(search, self.solver.ort_solver.stop_search))

@@ -12,8 +12,6 @@ from unwritten.solving.algebra import Algebra, Connective, End, Known, holds, is
 from unwritten.solving.linear.problem import Problem, Sum
 from unwritten.solving.linear.products import Products
 
-GAP = 1e-5
-"""A strict inequality holds by this share of its range, which outweighs a solver's tolerance."""
 MOST_ROOM = 0.5
 
 
@@ -50,6 +48,12 @@ def negated(formula: Formula) -> Formula:
             return Joined("or" if connective == "and" else "and", tuple(map(negated, parts)))
         case _:
             assert_never(formula)
+
+
+def _in_steps(total: Sum, strict: bool) -> Sum:
+    """A whole total that is at least 0 where this one is, or where it is above 0 if strict."""
+    constant = round(total.constant, 9)
+    return Sum(total.weights, math.ceil(constant) - 1 if strict else math.floor(constant))
 
 
 class Lowering(Algebra[Term]):
@@ -137,8 +141,10 @@ class Lowering(Algebra[Term]):
 
     def post(self, formula: Formula, unless: Sum | None = None) -> None:
         match formula:
+            case Above(total, strict) if self.problem.moves_in_steps(total):
+                self.problem.require(self._with_room(_in_steps(total, strict)), unless)
             case Above(total, strict):
-                self.problem.require(self._with_room(self._closed(total, strict)), unless)
+                self.problem.require(self._with_room(total), unless, strict=strict)
             case Zero(total):
                 self.problem.require_zero(total, unless)
             case Joined("and", parts):
@@ -146,14 +152,6 @@ class Lowering(Algebra[Term]):
                     self.post(part, unless)
             case Joined(_, parts):
                 self.problem.require(Sum.of(map(self.witness, parts)) - 1, unless)
-
-    def _closed(self, total: Sum, strict: bool) -> Sum:
-        """A total that is at least 0 where this one is, or where it is above 0 if strict."""
-        if self.problem.moves_in_steps(total):
-            constant = round(total.constant, 9)
-            return Sum(total.weights, math.ceil(constant) - 1 if strict else math.floor(constant))
-        low, high = self.problem.reach(total)
-        return total - GAP * (high - low or 1) if strict else total
 
     def _with_room(self, total: Sum) -> Sum:
         scale = math.hypot(*(w * self.widths.get(k, 0) for k, w in total.weights.items()))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from unwritten.data.arrays import Array
+
+_SLIP = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +47,12 @@ class Sum:
 
 
 class Row(NamedTuple):
-    """`total >= 0`, or `== 0`. It need not hold where `unless`, a count, is 1 or more."""
+    """`total >= 0`, `> 0` or `== 0`. It need not hold where `unless`, a count, is 1 or more."""
 
     total: Sum
     equal: bool = False
     unless: Sum | None = None
+    strict: bool = False
 
 
 @dataclass
@@ -71,9 +74,9 @@ class Problem:
         self.wholes.append(whole)
         return Sum({len(self.lows) - 1: 1})
 
-    def require(self, total: Sum, unless: Sum | None = None) -> None:
-        """Ask that the total be at least 0."""
-        self.rows.append(Row(total, False, unless))
+    def require(self, total: Sum, unless: Sum | None = None, *, strict: bool = False) -> None:
+        """Ask that the total be at least 0, or above it if `strict`."""
+        self.rows.append(Row(total, False, unless, strict))
 
     def require_zero(self, total: Sum, unless: Sum | None = None) -> None:
         if unless is None:
@@ -88,6 +91,31 @@ class Problem:
             ends = weight * self.lows[unknown], weight * self.highs[unknown]
             low, high = low + min(ends), high + max(ends)
         return low, high
+
+    def width(self, total: Sum) -> float:
+        low, high = self.reach(total)
+        return high - low
+
+    @property
+    def is_strict(self) -> bool:
+        return any(row.strict for row in self.rows)
+
+    def closed(self) -> Problem:
+        """With `>=` for each `>`, which loses no solution."""
+        return replace(self, rows=[row._replace(strict=False) for row in self.rows])
+
+    def admits(self, found: Found) -> bool:
+        """Whether there is a point, and it keeps the rows in their own units."""
+        if found.values is None:
+            return False
+        values = found.values.tolist()
+        for total, equal, unless, strict in self.rows:
+            if unless is None or found[unless] < 0.5:
+                terms = [total.constant, *(w * values[k] for k, w in total.weights.items())]
+                height, slip = sum(terms), _SLIP * max(1, *map(abs, terms))
+                if height < -slip or (equal and height > slip) or (strict and height <= 0):
+                    return False
+        return True
 
     def moves_in_steps(self, total: Sum) -> bool:
         """Whether it differs from its constant by whole numbers only."""
