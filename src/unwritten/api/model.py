@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -22,6 +23,7 @@ from unwritten.api.planning import (
     the_one,
 )
 from unwritten.api.reading import notes_of
+from unwritten.api.replanning import from_the_absence, frozen, with_gaps_to_fill
 from unwritten.api.results import Result
 from unwritten.api.sentences import Sentence, numbered, preferences_of, theory_in_words
 from unwritten.data.instance import Instance
@@ -129,6 +131,8 @@ class Model(Result):
         period: str | None = None,
         people: Names = None,
         teams: Names = None,
+        from_: str | date | None = None,
+        lock: str | Sequence[str] = (),
         solver: str | None = None,
         executor: Executor | None = None,
         **reading: Unpack[Reading],
@@ -157,6 +161,7 @@ class Model(Result):
         else:
             instance, before = following_on(self.theory, source, after, alone, reading)
             instance = instance if fresh else posed(self.theory, instance)
+        instance = frozen(instance, from_, lock)
         from unwritten.api.solutions import Solutions
         from unwritten.solving.outcome import SolveOptions
         from unwritten.solving.solve import solve
@@ -177,16 +182,25 @@ class Model(Result):
         time_limit: float = 60,
         after: Sources = None,
         alone: bool = False,
+        from_: str | date | None = None,
+        lock: str | Sequence[str] = (),
         solver: str | None = None,
         executor: Executor | None = None,
         **reading: Unpack[Reading],
     ) -> Solutions:
-        """Make each example of one instance valid by changing as few cells as possible."""
+        """Make each example of one instance valid by changing as few cells as possible.
+
+        No filled cell changes before the day `from_`, or in the lines named in `lock`. By default
+        that day is the first with a violation, if an absence starts on it.
+        """
         deadline = deadline_after(time_limit)
         require_whole("seed", seed, 0)
         instance, before = following_on(self.theory, source, after, alone, reading)
         if not any(instance.examples()):
             raise InputError(f"{instance.source} holds no example to repair.")
+        filling = with_gaps_to_fill(self.theory, frozen(instance, from_, ()))
+        instance = instance if from_ else from_the_absence(filling, instance)
+        instance = frozen(instance, from_, lock)
         from unwritten.api.solutions import Solutions
         from unwritten.solving.outcome import SolveOptions
         from unwritten.solving.solve import repair
@@ -195,9 +209,10 @@ class Model(Result):
             seed=seed, deadline=deadline, after=before, solver=solver, executor=executor
         )
         inputs = paths_in(source, after, reading.get("data"))
-        return Solutions(
-            self.theory, instance, repair(self.theory, instance, options), True, inputs, before
-        )
+        outcome = repair(filling, instance, options)
+        if outcome.status == "infeasible" and filling != self.theory:
+            outcome = repair(self.theory, instance, options)
+        return Solutions(self.theory, instance, outcome, True, inputs, before)
 
     def ask(
         self,

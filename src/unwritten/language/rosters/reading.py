@@ -16,7 +16,7 @@ from unwritten.errors import RuleError
 from unwritten.language.english import to_english
 from unwritten.language.english.words import plural
 from unwritten.language.nodes import Compare, Const, Node
-from unwritten.language.rosters.forms import FORMS
+from unwritten.language.rosters.forms import FORMS, cover
 from unwritten.language.rosters.saying import DAY_NAMES, Mentions, fillings, in_english, said
 from unwritten.language.rosters.terms import WEEKDAYS, RosterTerms, time_axis
 from unwritten.language.signature import Signature
@@ -32,6 +32,7 @@ _SYNONYMS = (
     (r"\b(everybody|everyone)\b", "each person"),
     (r"\b(people|persons|staff)\b", "person"),
     (r"\b(every|all|per)\b", "each"),
+    (r", holidays aside", ""),
     (r"\bperson never\b", "no person"),
     (r"\b(no more than|up to|a maximum of|max)\b", "at most"),
     (r"\b(no fewer than|no less than|a minimum of|min)\b", "at least"),
@@ -66,11 +67,13 @@ def is_english(text: str, signature: Signature) -> bool:
 
 def read_english(text: str, signature: Signature, known: Sequence[Node] = ()) -> Understood:
     """`known` are the model's own sentences, which may come back with another number."""
+    if len(text) > _LONGEST_TEXT:
+        raise RuleError(f"A rule in English has at most {_LONGEST_TEXT} characters.")
     usually = _USUALLY.match(text)
     claim = text[usually.end() :].strip() if usually else text.strip()
     reader = _Reader(signature)
     wanted, offered = reader.plain(claim), dict[str, Node]()
-    for sentence, formula in reader.sayings(claim, known) if len(claim) < _LONGEST_TEXT else ():
+    for sentence, formula in reader.sayings(claim, known):
         if reader.plain(sentence) == wanted:
             return Understood(formula, usually is not None)
         offered.setdefault(reader.plain(sentence), formula)
@@ -78,7 +81,7 @@ def read_english(text: str, signature: Signature, known: Sequence[Node] = ()) ->
     sentences = [*dict.fromkeys(in_english(offered[words], signature) for words in nearest)][:3]
     hint = "".join(f"\n  {sentence}" for sentence in sentences)
     raise RuleError(
-        f'"{text.strip()[:_LONGEST_TEXT]}" is no sentence that this model knows. '
+        f'"{text.strip()}" is no sentence that this model knows. '
         + (f"The nearest are:{hint}" if hint else "Write it in the rule language.")
     )
 
@@ -144,7 +147,8 @@ class _Reader:
                     and saying
                 ):
                     yield said(saying, slots, self.terms), formula
-            yield to_english(formula, self.signature), formula
+            sentence = in_english if form.build is cover else to_english
+            yield sentence(formula, self.signature), formula
         for formula in known:
             for changed in _with_other_numbers(formula, mentions.numbers):
                 yield in_english(changed, self.signature), changed

@@ -10,6 +10,7 @@ from msgspec import structs
 from unwritten.data.instance import Instance
 from unwritten.language.rosters.saying import canonical
 from unwritten.language.rosters.terms import RosterTerms, with_supplied_symbols
+from unwritten.language.signature import Signature
 from unwritten.language.trees import symbols_in
 from unwritten.learning.rules.options import Grammar, RuleOptions
 from unwritten.learning.rules.pooling import signature_of
@@ -17,7 +18,7 @@ from unwritten.learning.schedules.levels import levels_of, with_edits
 from unwritten.learning.schedules.past import Past
 from unwritten.learning.schedules.regularities import regularities
 from unwritten.learning.schedules.trust import Record, by_trust, records
-from unwritten.theory import Levels, Theory
+from unwritten.theory import Levels, Rule, Theory
 
 
 def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
@@ -28,11 +29,12 @@ def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
     names = [line.name for line in levels.lines]
     signature = with_supplied_symbols(signature, names)
     found = records(past, signature, regularities(past, RosterTerms(signature), levels))
+    given = _head_counts(by_trust(found, days)[0], signature, earlier)
     by_default = options.parts == Grammar() and not (options.by_the_paper or options.tolerate)
     if by_default and _made_by_hand(past, levels, found):
-        general = _from_side_tables(instances, options) or Theory(signature)
+        general = _from_side_tables(instances, options, given) or Theory(signature)
     else:
-        general = _general(instances, options)
+        general = _general(instances, options, given if by_default else [])
         found = [
             record for record in found if by_default and _is_beyond_the_grammar(record, general)
         ]
@@ -53,8 +55,9 @@ def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
 
 
 def _made_by_hand(past: Past, levels: Levels, found: Sequence[Record]) -> bool:
-    """Whether life shows in it: absences, or exceptions to a clear rule of succession; and over
-    real months also holidays, people who come and go, a rotation, or a code that was used once.
+    """Whether life shows in it: absences, holidays, or exceptions to a clear rule of succession;
+    and over real months also gaps in the cover, people who come and go, a rotation, or a code that
+    was used once.
 
     A search through thousands of measures then finds coincidences, and takes minutes over them.
     """
@@ -67,7 +70,7 @@ def _made_by_hand(past: Past, levels: Levels, found: Sequence[Record]) -> bool:
         1 in past.heads.sum(axis=0)[past.duties],
     ]
     months = past.dated and past.real.sum() > 6 * 7
-    return bool(absences or "sequence" in bent or (months and any(signs)))
+    return bool(absences or past.holidays.any() or "sequence" in bent or (months and any(signs)))
 
 
 def _is_beyond_the_grammar(record: Record, general: Theory) -> bool:
@@ -79,20 +82,41 @@ def _is_beyond_the_grammar(record: Record, general: Theory) -> bool:
         symbol.noun and record.regularity.family == "sequence" and len(symbols_in(formula)) > 1
     )
     return bool(
-        record.evidence.broken or record.regularity.family == "person" or weekends or of_roles
+        record.evidence.broken
+        or record.regularity.family in ("person", "rest")
+        or weekends
+        or of_roles
     )
 
 
-def _general(instances: Sequence[Instance], options: RuleOptions) -> Theory:
+def _head_counts(rules: Sequence[Rule], signature: Signature, earlier: Theory | None) -> list[Rule]:
+    terms, dropped = RosterTerms(signature), {*map(canonical, earlier.dropped if earlier else ())}
+    return [
+        rule
+        for rule in rules
+        if terms.head_count_in(rule.formula) and canonical(rule.formula) not in dropped
+    ]
+
+
+def _general(instances: Sequence[Instance], options: RuleOptions, given: Sequence[Rule]) -> Theory:
+    """What the grammar has to add to the `given` rules, which it takes as settled."""
     from unwritten.learning.rules import learn_rules
 
-    return learn_rules(instances, options)
+    earlier = options.keep or Theory(signature_of(instances))
+    own = {canonical(rule.formula) for rule in earlier.rules if rule.status != "learned"}
+    mined = {rule.formula: rule for rule in given if canonical(rule.formula) not in own}
+    settled = (Rule(formula, status="confirmed") for formula in mined)
+    keep = structs.replace(earlier, rules=(*earlier.rules, *settled))
+    theory = learn_rules(instances, replace(options, keep=keep) if mined else options)
+    return structs.replace(theory, rules=tuple(mined.get(r.formula, r) for r in theory.rules))
 
 
-def _from_side_tables(instances: Sequence[Instance], options: RuleOptions) -> Theory | None:
+def _from_side_tables(
+    instances: Sequence[Instance], options: RuleOptions, given: Sequence[Rule]
+) -> Theory | None:
     """The rules that use a side table, and those that the user has settled."""
     supplied = any(p.role in ("amount", "hours") for p in instances[0].parameters.values())
     if not (supplied or options.keep):
         return None
-    theory = _general(instances, replace(options, side_tables_only=True))
-    return structs.replace(theory, doubts=(), unexplained=())
+    theory = _general(instances, replace(options, side_tables_only=True), given)
+    return structs.replace(theory, usual=(), doubts=(), unexplained=())

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from unwritten.errors import InputError
 from unwritten.formats.tables.edits import Edit
-from unwritten.formats.tables.looks import fill_names
 from unwritten.formats.tables.references import Reference
 from unwritten.formats.tables.table import MARK, OPEN, Cell, Spot, Table, text_of
 from unwritten.formats.tables.xlsx.book import Book, Sheet, empty
-from unwritten.formats.tables.xlsx.notes import add_notes, remove_notes
-from unwritten.formats.tables.xlsx.package import Element
+from unwritten.formats.tables.xlsx.notes import add_notes, drop_unused_addresses, move_notes
+from unwritten.formats.tables.xlsx.package import Element, ensure
 from unwritten.formats.tables.xlsx.results import forget_results
 from unwritten.formats.tables.xlsx.stretching import set_widths, stretch_sheet, widths_of
+from unwritten.formats.tables.xlsx.survey import fill_names
 
 _PLAIN = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
+_PAGE_CODE = re.compile(r'(&(?:"[^"]*"|K[\w+-]{6}|\d+|.))')
+"""In a header or a footer, these set the place, the font or the colour, or stand for a field."""
 _WITH_MACROS = "application/vnd.ms-excel.sheet.macroEnabled.main+xml"
 
 
@@ -47,9 +49,10 @@ def _apply(edit: Edit, sheet: Sheet) -> set[Spot]:
     book = sheet.book
     looks = {spot: sheet.cell(like).get("s", "0") for spot, like in edit.styles.items()}
     texts = {formula: formula.text for _, formula in sheet.formulas()}
-    for stretch in edit.stretches:
-        stretch_sheet(sheet, stretch)
+    _stretch(sheet, edit)
     _show(sheet, edit)
+    if edit.margins:
+        _rewrite_margins(sheet, edit.margins)
     merged = _merged(sheet)
     covered = {spot: spots[0] for _, spots in merged for spot in spots[1:]}
     derived = {**dict.fromkeys(edit.cleared, ""), **edit.derived}
@@ -77,28 +80,40 @@ def _apply(edit: Edit, sheet: Sheet) -> set[Spot]:
         sheet.put(spot, typed(value) if edit.table.dialect else value)
     for spot, text in edit.formulas.items():
         empty(sheet.cell(spot), keep="f")
-        sheet.cell(spot).find("{*}f").text = text
+        ensure(sheet.cell(spot), "f", ("extLst",)).text = text
     # A note such as "swapped with Jo" was about what stood here.
-    remove_notes(sheet, {spot for spot, value in edit.changes.items() if value == OPEN})
+    move_notes(sheet, {spot: None for spot, value in edit.changes.items() if value == OPEN})
+    drop_unused_addresses(sheet)
     _name_table_columns(sheet, edit)
     if marks := {covered.get(spot, spot): note for spot, note in edit.marks.items()}:
         fill = book.new_fill(f"FF{MARK}")
         for spot in marks:
             book.restyle(sheet.cell(spot), "fillId", fill)
         add_notes(sheet, marks)
-    for extent in sheet.root.iterfind("{*}dimension") if values and sheet.cells else ():
+    if values and sheet.cells and (extent := sheet.root.find("{*}dimension")) is not None:
         extent.set("ref", f"A1:{Table.address(*map(max, zip(*sheet.cells, strict=True)))}")
     # A total over lines that are gone reads no changed cell, and is still out of date.
     shrunk = any(stretch.by < 0 for stretch in edit.stretches)
     resized = {
         spot
-        for spot, formula in (sheet.formulas() if shrunk else ())
-        if ":" in (formula.text or "") and texts.get(formula) != formula.text
+        for spot, formula in sheet.formulas()
+        if shrunk and ":" in (formula.text or "") and texts.get(formula) != formula.text
     }
     beside = {
         s for s in sheet.cells for t in edit.stretches if t.by < 0 and s[t.axis] == t.at + t.by
     }
     return {*values, *edit.formulas, *resized, *(s for s in beside if not sheet.calculates(s))}
+
+
+def _stretch(sheet: Sheet, edit: Edit) -> None:
+    """Notes leave their lines before those are removed, and enter new ones once they are there."""
+    grows = any(stretch.by > 0 for stretch in edit.stretches)
+    move_notes(sheet, {s: home for s, home in edit.rehomed.items() if home is None or not grows})
+    for stretch in edit.stretches:
+        stretch_sheet(sheet, stretch)
+    if grows:
+        moved = ((edit.moved_spot(spot), home) for spot, home in edit.rehomed.items() if home)
+        move_notes(sheet, {spot: home for spot, home in moved if spot})
 
 
 def _merged(sheet: Sheet) -> list[tuple[Element, list[Spot]]]:
@@ -124,6 +139,12 @@ def _show(sheet: Sheet, edit: Edit) -> None:
             if not float(look.get("width", 1)):
                 look["width"] = "5"
         set_widths(sheet, widths)
+
+
+def _rewrite_margins(sheet: Sheet, change: Callable[[str], str]) -> None:
+    for margin in sheet.root.iterfind("{*}headerFooter/*"):
+        parts = _PAGE_CODE.split(margin.text or "")
+        margin.text = "".join(part if k % 2 else change(part) for k, part in enumerate(parts))
 
 
 def _name_table_columns(sheet: Sheet, edit: Edit) -> None:
