@@ -184,5 +184,5 @@ def test_check_names_the_gain_that_a_row_misses_even_with_open_cells():
     frame = uniform(400)
     model = unwritten.learn(frame.assign(good=frame.eval("a > 5 and b > 5")), label="good")
     hopeless, hopeful = model.check(pd.DataFrame({"a": [2, 8], "b": "?"}))
-    assert (hopeless.valid, hopeful.valid) == (False, True)
+    assert (hopeless.valid, hopeful.valid) == (False, None)
     assert "misses +1  P1: a is at least 5" in str(hopeless)

@@ -46,7 +46,7 @@ def test_check_reports_a_run_over_the_boundary_once():
 def test_check_skips_open_cells_and_newcomers_at_the_boundary():
     sheet = ward(Ash="?D", Fir="DD")
     check = model_of(sheet, REST).check(sheet, after=ward(Ash="-N", Elm="NN"))
-    assert check.valid and check[0].skipped == 2
+    assert check.valid is None and check[0].skipped == 2
     assert "Nothing carries over for Fir" in check.notes[0]
 
 

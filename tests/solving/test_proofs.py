@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from tests.solving.kit import model_of, numbers, partly
@@ -61,3 +62,12 @@ def test_a_repair_reaches_a_thin_region(width, solver):
     draft = replace(instance, candidates=partly([5, 7]))
     [answer] = model_of(instance, "0 < x[0] <= 1").repair(draft, solver=solver)
     assert 0 < answer["x"][0] <= 1 and answer["x"][1] == 7
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_whole_numbers_meet_an_equality_with_long_real_weights(seed, solver):
+    weights = np.random.default_rng(seed).random(6)
+    wanted = [3, 0, 2, 1, 3, 2]
+    instance = numbers((6,), 0, 3, w=weights, total=weights @ wanted)
+    found = model_of(instance, "sum(w * x) == total").solve(instance, solver=solver)
+    assert found.status == "solved" and list(found[0]["x"]) == wanted

@@ -162,8 +162,8 @@ def _answer(
     inputs = options.require_outputs([output, html], sources)
     if output and file and file.lower().endswith(".json"):
         require_json(file, Path(output).suffix)
-    search = getattr(load(model_file), method)
     with console.progress("Searching"), limited(time_limit):
+        search = getattr(load(model_file), method)
         left = max(deadline - time.monotonic(), 1e-3)
         found: Solutions = search(file, time_limit=left, **options.given(typed))
     written = replace(found, inputs=tuple(inputs)).save(output) if output and len(found) else []

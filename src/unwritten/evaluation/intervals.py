@@ -85,6 +85,14 @@ def _span(node: Node, scope: Scope) -> Span:
             return _covering(np.array(ends))
         case Param(name):
             return _covering(scope.parameter(name).values)
+        case Arithmetic("/" | "//" | "%" as operator, left, right) if is_fixed(right):
+            # Known divisors may lie on both sides of zero, and none of them on it.
+            divisors = scope.column(right)
+            sides = [
+                side for side in (divisors[divisors < 0], divisors[divisors >= 0]) if side.size
+            ]
+            parts = [_arithmetic(operator, span(left, scope), _covering(side)) for side in sides]
+            return Span(min(p.low for p in parts), max(p.high for p in parts)) if parts else TRUTH
         case Arithmetic(operator, left, right):
             return _arithmetic(operator, span(left, scope), span(right, scope))
         case Abs(operand):

@@ -48,7 +48,9 @@ def reads(node: Node, scope: Scope, example: Array) -> tuple[Array, Array]:
         case Var(_, at) if all(map(is_fixed, at)):
             return rows, scope.cells(node)
         case Var(name, at):
-            index = tuple(evaluate(part, scope, example[:, None])[:, 0] for part in at)
+            index = tuple(
+                evaluate(part, scope, example[:, None])[:, 0].astype(np.intp) for part in at
+            )
             found = [(rows, scope.instance.cells_of(name)[index])]
             found += [reads(part, scope, example) for part in at]
         case Fold(_, body, loops, guard):

@@ -132,6 +132,9 @@ def _ground(node: Node, scope: Scope) -> Step:
             return Step(
                 partial(np.abs, dtype=dtype_for(*span(node, scope))), ground(operand, scope)
             )
+        case Compare(relation, left, right) if (recoding := scope.recoding(node)) is not None:
+            recoded = Step(recoding.take, ground(right, scope))
+            return Step(kernels.RELATIONS[relation], ground(left, scope), recoded)
         case Compare(relation, left, right):
             apply = kernels.RELATIONS[relation]
             if span(left, scope).real or span(right, scope).real:

@@ -13,6 +13,7 @@ from unwritten.data.arrays import Array
 from unwritten.data.instance import Groups, Instance, Parameter, Variable
 from unwritten.errors import RuleError, TooLargeError
 from unwritten.evaluation import kernels
+from unwritten.language.labels import compared_symbols, places_among, valued_by
 from unwritten.language.nodes import (
     Abs,
     Among,
@@ -49,9 +50,10 @@ class Scope:
         size: int = 1,
         indices: Mapping[str, Array] | None = None,
         most_rows: int = limits.GROUND_TERMS,
+        loops: tuple[Loop, ...] = (),
     ) -> None:
         self.instance, self.size, self.most_rows = instance, size, most_rows
-        self.indices = indices or {}
+        self.indices, self.loops = indices or {}, loops
         self._values: dict[Node, Array] = {}
         self._nests: dict[tuple[tuple[Loop, ...], Node | None], Nest] = {}
         self.spans: dict[Node, Any] = {}
@@ -61,7 +63,7 @@ class Scope:
     def select(self, rows: Array) -> Scope:
         """Some of the rows, by number."""
         indices = {name: values[rows] for name, values in self.indices.items()}
-        return Scope(self.instance, len(rows), indices, self.most_rows)
+        return Scope(self.instance, len(rows), indices, self.most_rows, self.loops)
 
     def enter(self, loops: tuple[Loop, ...], guard: Node | None = None) -> Nest:
         """The scope inside more loops."""
@@ -101,7 +103,7 @@ class Scope:
         rows = (np.cumsum(counts) - counts)[kind[owners]] + turns
         indices = {name: values[owners] for name, values in self.indices.items()}
         indices |= {loop.index: few.indices[loop.index][rows] for loop in loops}
-        return Scope(self.instance, len(rows), indices, self.most_rows), owners
+        return Scope(self.instance, len(rows), indices, self.most_rows, few.loops), owners
 
     def _unroll(self, loop: Loop) -> tuple[Scope, Array]:
         start, stop, step = map(self.whole, (loop.start, loop.stop, loop.step))
@@ -111,7 +113,8 @@ class Scope:
         indices = {name: values[parents] for name, values in self.indices.items()}
         start, step = (end[parents] if end.ndim else end for end in (start, step))
         indices[loop.index] = start + step * turns
-        return Scope(self.instance, len(parents), indices, self.most_rows), parents
+        loops = (*self.loops, loop)
+        return Scope(self.instance, len(parents), indices, self.most_rows, loops), parents
 
     def _repeated(self, loop: Loop, counts: Array) -> tuple[Array, Array]:
         """Each row so many times, and beside it which time that is."""
@@ -174,7 +177,9 @@ class Scope:
             case Abs(operand):
                 return np.abs(value(operand) * 1)
             case Compare(relation, left, right):
-                return kernels.compare(relation, value(left), value(right))
+                table = self.recoding(node)
+                other = value(right) if table is None else table.take(value(right))
+                return kernels.compare(relation, value(left), other)
             case Among(operand, options):
                 return np.isin(value(operand), [value(option) for option in options])
             case Not(operand):
@@ -191,6 +196,20 @@ class Scope:
                 raise RuleError(f"A loop or its condition cannot depend on {name}.")
             case _:
                 assert_never(node)
+
+    def recoding(self, node: Compare) -> Array | None:
+        """Where the sides have different lists of labels, the left's number for each right one."""
+        if not (names := compared_symbols(node, valued_by(self.loops))):
+            return None
+        ours, theirs = (self.tensor(name).labels for name in names)
+        if ours is None or theirs is None or ours == theirs:
+            return None
+        if node.relation not in ("==", "!="):
+            raise RuleError(
+                f"{names[0]} and {names[1]} have different lists of values, so neither comes "
+                "first. Compare them with == or !=."
+            )
+        return np.array(places_among(ours, theirs), np.int64)
 
     def cells(self, node: Var | Member) -> Array:
         """The cell that each row reads, where no variable decides that."""

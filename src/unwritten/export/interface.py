@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.language.english.words import plural
 from unwritten.language.identifiers import Identifiers, plain
-from unwritten.language.nodes import Label, Position, Size
+from unwritten.language.labels import compared_symbols, valued_by
+from unwritten.language.nodes import Compare, Label, Node, Param, Position, Size
 from unwritten.language.signature import Symbol
-from unwritten.language.trees import descendants, symbols_in
+from unwritten.language.trees import descendants, loops_of, rebuild, symbols_in
 from unwritten.theory import Theory
 
 
@@ -51,6 +53,29 @@ class Interface:
                     self.axes[Size(symbol.name, k)] = by_noun[noun]
                 elif symbol.kind == "variable":
                     self.axes[Size(symbol.name, k)] = by_noun[noun] = self._axis(symbol, k)
+        self.recodings: dict[tuple[str, str], str] = {}
+        """For two symbols whose labels are compared, a table of the first's number for each label
+        of the second."""
+        for sentence in sentences:
+            self.recoded(sentence, {})
+
+    def recoded(self, node: Node, valued: Mapping[str, str]) -> Node:
+        """The sentence with a table wherever it compares the labels of two symbols."""
+        valued = {**valued, **valued_by(loops_of(node))}
+        node = rebuild(node, lambda child: self.recoded(child, valued))
+        if not isinstance(node, Compare) or not (pair := compared_symbols(node, valued)):
+            return node
+        if any(self.signature[name].labels is None for name in pair):
+            return node
+        if pair not in self.recodings:
+            name = f"{pair[1]} as {pair[0]}"
+            while self.signature.get(name):
+                name += "_"
+            self.names.symbol(name)
+            self.recodings[pair] = name
+            table = Symbol(name, "parameter", (None,))
+            self.signature = self.signature.with_symbols((*self.signature.symbols, table))
+        return Compare(node.relation, node.left, Param(self.recodings[pair], (node.right,)))
 
     @property
     def tensors(self) -> tuple[Symbol, ...]:

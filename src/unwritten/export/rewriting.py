@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from unwritten.evaluation.kernels import ROUNDING
-from unwritten.language.build import ZERO, isqrt, minus, negation, plus, times
+from unwritten.language.build import (
+    ZERO,
+    conjunction,
+    disjunction,
+    isqrt,
+    minus,
+    negation,
+    plus,
+    times,
+)
 from unwritten.language.forms import Tasks, as_tasks
 from unwritten.language.nodes import (
     Among,
@@ -31,7 +40,8 @@ from unwritten.language.signature import Signature
 from unwritten.language.trees import children, descendants, is_fixed, is_real, rebuild
 from unwritten.solving.fractions import Exact, exact, whole_multiples
 
-_MARGIN = 1e-6
+_MARGIN = 1.001e-6
+"""Not a round millionth: Gecode 6.2 prints that as "1e-06.0", which MiniZinc cannot read."""
 
 
 def least_passing(threshold: float) -> float:
@@ -57,6 +67,23 @@ def negations_inward(node: Node) -> Node:
     return rebuild(node, negations_inward)
 
 
+def _compares_reals(node: Node, signature: Signature) -> bool:
+    return not is_fixed(node) and any(is_real(side, signature) for side in children(node))
+
+
+def reals_in_order(node: Node, signature: Signature) -> Node:
+    """With `<` or `>` for each `!=` between reals, which few solvers know and none keeps clear."""
+    match node:
+        case Among(operand, options) if _compares_reals(node, signature):
+            node = disjunction(Compare("==", operand, option) for option in options)
+        case Not(Among(operand, options) as among) if _compares_reals(among, signature):
+            apart = conjunction(Compare("!=", operand, option) for option in options)
+            return reals_in_order(apart, signature)
+        case Compare("!=", left, right) if _compares_reals(node, signature):
+            node = Logic("or", (Compare("<", left, right), Compare(">", left, right)))
+    return rebuild(node, lambda child: reals_in_order(child, signature))
+
+
 def with_margins(node: Node, signature: Signature, wanted: bool = True) -> Node:
     """Where a solver must end up strictly on one side of a real bound, it has to keep clear of it.
 
@@ -64,9 +91,11 @@ def with_margins(node: Node, signature: Signature, wanted: bool = True) -> Node:
     is better true, or false.
     """
     match node:
+        case Compare("==", left, right) if not wanted and _compares_reals(node, signature):
+            within = Logic("and", (Compare("<=", left, right), Compare(">=", left, right)))
+            return with_margins(within, signature, wanted)
         case Compare("<" | ">" | "<=" | ">=" as relation, left, right):
-            real = is_real(left, signature) or is_real(right, signature)
-            if real and not is_fixed(node) and wanted == (len(relation) == 1):
+            if _compares_reals(node, signature) and wanted == (len(relation) == 1):
                 by = _MARGIN if relation in (">", "<=") else -_MARGIN
                 if isinstance(right, Const):
                     moved = right.value + by * max(abs(right.value), 1)

@@ -245,7 +245,13 @@ class _Parser:
         if syntax is None:
             return Slice(length)
         if not isinstance(syntax, ast.Slice):
-            return from_the_end(parse(syntax), length)
+            if is_formula(index := parse(syntax)):
+                raise self.error(
+                    syntax,
+                    "This is true or false, and an index is a number. Write "
+                    "1 if CONDITION else 0, or to pick cells, a loop with if CONDITION.",
+                )
+            return from_the_end(index, length)
         if syntax.step:
             raise self.error(syntax, "A slice takes no step. Write a loop over range(...).")
         start = self.fixed(syntax.lower) if syntax.lower else build.ZERO

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import TypeAlias
+
+from unwritten.evaluation.kernels import ROUNDING
+from unwritten.limits import EXACT_INTEGER
 
 Exact: TypeAlias = int | Fraction
 
@@ -43,3 +46,19 @@ def whole_multiples(numbers: Sequence[Exact]) -> tuple[list[int], Exact]:
     if factor * largest > _FINEST * 1000:
         factor = Fraction(_FINEST) / largest
     return [round(number * factor) for number in numbers], factor
+
+
+def whole_comparison(
+    numbers: Sequence[Exact], reach: Callable[[], Iterable[Exact]]
+) -> tuple[list[int], int]:
+    """Whole multiples of the numbers in a sum, and how far from zero the sum still counts as zero.
+
+    Rounded weights would miss an equality that the evaluator sees. So they get all the digits
+    that the sum's reach leaves room for, and a little of the evaluator's allowance.
+    """
+    wholes, factor = whole_multiples(numbers)
+    if factor == 1 or all(number * factor % 1 == 0 for number in numbers):
+        return wholes, 0
+    factor = max(factor, Fraction(EXACT_INTEGER) / magnitude([*reach(), *numbers]))
+    wholes = [round(number * factor) for number in numbers]
+    return wholes, int(magnitude(wholes) * ROUNDING / 10)

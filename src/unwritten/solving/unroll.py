@@ -130,6 +130,9 @@ class _Walk:
                 return [abs(t) if is_known(t) else algebra.absolute(t) for t in terms]
             case Compare(relation, left, right):
                 pairs = self.zipped((left, right), scope)
+                if (recoding := scope.recoding(node)) is not None:
+                    table = recoding.tolist()
+                    pairs = ((a, algebra.look_up(table, b)) for a, b in pairs)
                 return [algebra.relate(relation, a, b) for a, b in pairs]
             case Among(operand, options):
                 pairs = zip(self.rows(operand, scope), self.zipped(options, scope), strict=True)

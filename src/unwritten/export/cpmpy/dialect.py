@@ -44,7 +44,7 @@ from unwritten.theory import Theory
 
 _IN_USE = """
 abs all any build cp floor_div floor_mod int isqrt len max min model np range score set sum tuple
-variables INSTANCE flatlist get_bounds
+variables INSTANCE flatlist get_bounds any_circuit lex_less_eq
 """
 INDENT = "    "
 
@@ -58,7 +58,7 @@ class Python(Dialect):
         super().__init__(Interface(theory, names))
 
     def sentence(self, node: Node) -> Node:
-        node = in_whole_numbers(negations_inward(spell_out_runs(node)))
+        node = in_whole_numbers(negations_inward(spell_out_runs(self.interface.recoded(node, {}))))
         for below in descendants(node):
             parts = (below, *children(below))
             if not is_fixed(below) and any(is_real(part, self.signature) for part in parts):
@@ -122,9 +122,10 @@ class Python(Dialect):
 
     def fold(self, node: Fold) -> str:
         terms = JOINT.join([self.text(node.body), *self.clauses(node.loops, node.guard)])
-        if node.aggregate in ("alldifferent", "circuit"):
-            function = "AllDifferent" if node.aggregate == "alldifferent" else "Circuit"
-            return f"cp.{function}({JOINT}{terms})"
+        if node.aggregate == "alldifferent":
+            return f"cp.AllDifferent({JOINT}{terms})"
+        if node.aggregate == "circuit":
+            return f"{self.need('any_circuit')}({JOINT}[{terms}])"
         return f"{'' if is_fixed(node) else 'cp.'}{node.aggregate}({JOINT}{terms})"
 
     def has_global(self, tasks: Tasks) -> bool:
@@ -151,7 +152,7 @@ class Python(Dialect):
         ]
         if is_fixed(node):
             return f"({lists[0]}{JOINT}<= {lists[1]})"
-        return f"cp.LexLessEq({JOINT}{lists[0]},{JOINT}{lists[1]})"
+        return f"{self.need('lex_less_eq')}({JOINT}{lists[0]},{JOINT}{lists[1]})"
 
     def loop(self, loop: Loop) -> str:
         index = self.names.index(loop.index)

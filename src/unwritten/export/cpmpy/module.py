@@ -39,6 +39,18 @@ _HELPERS = {
         '    """Division that rounds down. CPMpy\'s own rounds toward zero."""',
         "    return a // b if min(get_bounds([a, b])[0]) >= 0 else (a - (a % b + b) % b) // b",
     ],
+    "any_circuit": [
+        "def any_circuit(following):",
+        '    """A circuit of any length. CPMpy\'s own needs two places."""',
+        "    if len(following) > 1:",
+        "        return cp.Circuit(following)",
+        "    return cp.BoolVal(True) & (following[0] == 0 if following else True)",
+    ],
+    "lex_less_eq": [
+        "def lex_less_eq(left, right):",
+        '    """Two empty lists are in order. CPMpy\'s own denies it."""',
+        "    return cp.LexLessEq(left, right) if left else cp.BoolVal(True)",
+    ],
 }
 
 
@@ -58,6 +70,7 @@ def to_cpmpy_module(theory: Theory, setting: Setting | None) -> str:
     tail = [usual_left_out(theory, f"{INDENT}#"), list(_goal(theory, python))]
     function = paragraphs([*head, *rules, *tail, ["    return model, variables"]])
     helpers = ["\n".join(_HELPERS[name]) + "\n" for name in python.needs if name in _HELPERS]
+    bounded = any("get_bounds" in helper for helper in helpers)
     script = [] if setting is None else [to_script(python, setting)]
     imports = [
         ['"""Rules learned by unwritten, as a CPMpy model. Positions count from 0."""'],
@@ -65,7 +78,7 @@ def to_cpmpy_module(theory: Theory, setting: Setting | None) -> str:
         [
             "import cpmpy as cp",
             *["import numpy as np"] * ("np." in function or setting is not None),
-            f"from cpmpy.expressions.utils import flatlist{', get_bounds' * bool(helpers)}",
+            f"from cpmpy.expressions.utils import flatlist{', get_bounds' * bounded}",
         ],
     ]
     return "\n\n".join([paragraphs(imports), *helpers, function, *script])
@@ -109,6 +122,11 @@ def _preparation(python: Python) -> Iterator[list[str]]:
             lines.append(f"{name} = {position}({name}){'' if symbol.axes else '.item()'}")
         elif symbol.axes:
             lines.append(f"{name} = np.asarray({name})")
+    for pair, table in interface.recodings.items():
+        ours, theirs = (names.part(name, "values") for name in pair)
+        text = names.index("text")
+        place = f"{ours}.index({text}) if {text} in {ours} else -1"
+        lines.append(f"{names.symbol(table)} = np.array([{place}{JOINT}for {text} in {theirs}])")
     named = [(label.owner, label.text) for label in interface.mentioned]
     named += [(symbol.name, text) for symbol in interface.variables for text in symbol.inputs]
     for owner, text in dict.fromkeys(named):

@@ -12,6 +12,7 @@ from unwritten.export.minizinc.dialect import MiniZinc
 from unwritten.export.setting import Setting
 from unwritten.export.text import comment, paragraphs
 from unwritten.formats.dzn.writing import assignment, listing
+from unwritten.language.labels import places_among
 from unwritten.language.signature import Symbol
 from unwritten.theory import Theory
 
@@ -40,6 +41,9 @@ def to_dzn(theory: Theory, setting: Setting) -> str:
                 "but the MiniZinc model has whole numbers there."
             )
         parameters.append(assignment(names.symbol(symbol.name), values))
+    for pair, table in interface.recodings.items():
+        lists = (interface.labels_in(instance, theory.signature[name]) for name in pair)
+        parameters.append(assignment(names.symbol(table), np.array(places_among(*lists), int)))
     return paragraphs(
         [
             sizes + members,

@@ -12,6 +12,7 @@ from unwritten.export.rewriting import (
     from_one,
     last_of,
     negations_inward,
+    reals_in_order,
     since_start,
     with_margins,
 )
@@ -91,7 +92,8 @@ class MiniZinc(Dialect):
         self.starts: dict[str, Node] = {}
 
     def sentence(self, node: Node, wanted: bool = True) -> Node:
-        node = with_margins(negations_inward(spell_out_runs(node)), self.signature, wanted)
+        node = negations_inward(spell_out_runs(self.interface.recoded(node, {})))
+        node = with_margins(reals_in_order(node, self.signature), self.signature, wanted)
         return from_one(node, self.signature)
 
     def label(self, owner: str, text: str) -> str:
@@ -180,7 +182,9 @@ class MiniZinc(Dialect):
         if node.aggregate in ("alldifferent", "circuit"):
             if is_real(node.body, self.signature):
                 raise Inexpressible(f"has {function} for whole numbers only")
-            return f"{self.need(function)}([{self.text(node.body)}{JOINT}| {loops}])"
+            self.need(function)
+            function = self.need("any_circuit") if function == "circuit" else function
+            return f"{function}([{self.text(node.body)}{JOINT}| {loops}])"
         function = "count" if function == "sum" and is_formula(node.body) else function
         return f"{function}({loops})({JOINT}{self.text(node.body)})"
 

@@ -36,7 +36,11 @@ _FLOOR_DIV = """\
 function int: floor_div(int: a, int: b) = (a - (a mod b + b) mod b) div b;
 function var int: floor_div(var int: a, var int: b) =
   if lb(a) >= 0 /\\ lb(b) > 0 then a div b else (a - (a mod b + b) mod b) div b endif;"""
-_HELPERS = {"floor_mod": _FLOOR_MOD, "floor_div": _FLOOR_DIV}
+_ANY_CIRCUIT = """\
+% A circuit of any length. MiniZinc's own needs two places.
+predicate any_circuit(array[int] of var int: next) =
+  if length(next) > 1 then circuit(next) else forall(place in next)(place = 1) endif;"""
+_HELPERS = {"floor_mod": _FLOOR_MOD, "floor_div": _FLOOR_DIV, "any_circuit": _ANY_CIRCUIT}
 _MOSTLY = 0.75
 _SMALL = 100
 """Up to this many cells there are no restarts, with which a search for all solutions never ends."""
@@ -164,6 +168,12 @@ def _declarations(dialect: MiniZinc) -> Iterator[list[str]]:
         )
         yield [example, f"enum {dialect.enums[symbol.name]};"]
     yield [_declared(dialect, s, _type(dialect, s)) + ";" for s in interface.parameters]
+    for (ours, theirs), table in interface.recodings.items():
+        first, second = dialect.enums[ours], dialect.enums[theirs]
+        yield [
+            comment("%", f"The place in {first} of each of {second}, from 0, or -1 for none."),
+            f"array[int] of int: {names.symbol(table)};",
+        ]
     for symbol in interface.variables:
         domain, lines = _type(dialect, symbol), []
         if symbol.labels is None:

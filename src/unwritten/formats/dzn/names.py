@@ -10,8 +10,8 @@ from unwritten.language.signature import Signature
 _KEYWORDS = """
 ann annotation any array bool case constraint default diff div else elseif endif enum false float
 function if in include infinity int intersect let list maximize minimize mod not of op opt output
-par predicate record satisfy set solve string subset superset symdiff test then true tuple type
-union var variant_record where xor
+par predicate record satisfy set show show_cond solve string subset superset symdiff test then true
+tuple type union var variant_record where xor
 """
 _LIBRARY = """
 add_to_output annotated_expression anti_first_fail array_check_form bounds bounds_propagation
@@ -23,6 +23,9 @@ is_reverse_map largest max_regret maybe_partial most_constrained no_cse no_outpu
 outdomain_max outdomain_median outdomain_min outdomain_random output_only output_var
 promise_ctx_antitone promise_ctx_monotone promise_total restart_none smallest value_propagation
 var_is_introduced _objective
+mzn_absent_zero mzn_break_here mzn_check_var mzn_ignore_redundant_constraints
+mzn_ignore_symmetry_breaking_constraints mzn_internal_representation mzn_min_version_required
+mzn_opt_annotate_defines_var mzn_opt_only_range_domains mzn_rhs_from_assignment mzn_was_undefined
 """
 # Even in quotes, these are the operators themselves.
 _OPERATORS = "+ - * / ^ < <= > >= = == != <-> -> <- .. ..< <.. <..< ++ ^-1 ~+ ~- ~* ~/ ~= ~!= _"

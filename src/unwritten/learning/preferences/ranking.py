@@ -1,6 +1,7 @@
 """The L1 ranking LP: the sparsest weights under which better examples outscore worse ones."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -8,6 +9,7 @@ from scipy.optimize import linprog
 from scipy.spatial.distance import cdist
 
 from unwritten.learning.preferences.program import Indices, Reals, Sample, standardised
+from unwritten.solving.waiting import interruptibly
 
 TOLERANCE = 1e-7
 MOST_ROUNDS = 30
@@ -94,11 +96,13 @@ def _solve(
 ) -> tuple[Reals, Reals, Reals]:
     """The weights, shortfalls and duals of `rows . w + members . shortfalls >= gaps`."""
     matrix = sparse.csr_array(rows)
-    result = linprog(
+    search = partial(
+        linprog,
         np.concatenate([sizes, sizes, prices]),
         A_ub=sparse.hstack([-matrix, matrix, -members]),
         b_ub=-gaps,
     )
+    result = interruptibly(search)
     if not result.success:
         raise ArithmeticError(f"The ranking LP failed: {result.message}")
     width = len(sizes)

@@ -12,7 +12,7 @@ from unwritten.errors import RuleError
 from unwritten.language.nodes import Operator, Relation
 from unwritten.solving.algebra import CANNOT_DIVIDE, Algebra, Known
 from unwritten.solving.clock import watch
-from unwritten.solving.fractions import Exact, exact, whole_multiples
+from unwritten.solving.fractions import Exact, exact, whole_comparison, whole_multiples
 from unwritten.solving.sat.cells import Cells
 from unwritten.solving.sat.flat import Constraint, Flat, Kind
 from unwritten.solving.sat.terms import (
@@ -193,13 +193,15 @@ class Encoding:
         self, linear: Linear, relation: Relation, when: tuple[int, ...] = ()
     ) -> Iterator[Constraint]:
         """Constraints that set a linear term in a relation to zero."""
-        (constant, *weights), _ = whole_multiples([linear.constant, *linear.weights.values()])
+        numbers = [linear.constant, *linear.weights.values()]
+        (constant, *weights), play = whole_comparison(numbers, lambda: self.reach(linear))
         used = {k: weight for k, weight in zip(linear.weights, weights, strict=True) if weight}
         low, high = map(int, self.reach(Linear({**used})))
-        at = -constant
+        least, most = -constant - play, -constant + play
         allowed = {
-            "==": [(at, at)], "!=": [(low, at - 1), (at + 1, high)],
-            "<": [(low, at - 1)], "<=": [(low, at)], ">": [(at + 1, high)], ">=": [(at, high)],
+            "==": [(least, most)], "!=": [(low, least - 1), (most + 1, high)],
+            "<": [(low, least - 1)], "<=": [(low, most)],
+            ">": [(most + 1, high)], ">=": [(least, high)],
         }[relation]  # fmt: skip
         kept = [(max(a, low), min(b, high)) for a, b in allowed if max(a, low) <= min(b, high)]
         if not kept:

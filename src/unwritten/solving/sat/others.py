@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from concurrent.futures import wait
 from itertools import combinations
 from typing import Any
 
@@ -13,8 +14,11 @@ from cpmpy.solvers.solver_interface import ExitStatus
 from unwritten.errors import InputError
 from unwritten.solving.sat.engine import Attempt, Found, Halt
 from unwritten.solving.sat.flat import Constraint, Domain, Part
+from unwritten.solving.waiting import in_background, wait_for
 
 _SECONDS_AN_EFFORT = 4.0
+_GRACE_SECONDS = 1.0
+"""How long a solver that is told to stop has to hand in what it found."""
 
 
 def require_solver(name: str) -> None:
@@ -53,7 +57,8 @@ class OtherSolver:
         limit = min(deadline - time.monotonic(), attempt.effort * _SECONDS_AN_EFFORT)
         if limit <= 0:
             return Found("unknown", {})
-        solved = solver.solve(time_limit=limit)
+        if (solved := _search(solver, limit, halt)) is None:
+            return Found("unknown", {}, attempt.effort)
         status = solver.status().exitstatus
         if not solved:
             refuted = status == ExitStatus.UNSATISFIABLE
@@ -62,6 +67,19 @@ class OtherSolver:
         return Found(
             "optimal" if status == ExitStatus.OPTIMAL else "feasible", values, attempt.effort
         )
+
+
+def _search(solver: Any, seconds: float, halt: Halt) -> bool | None:
+    """Whether it found an answer. CPMpy has no way to stop a solver, so most are left behind."""
+    is_z3 = solver.name == "z3"
+    # Left to itself, z3 takes Ctrl-C and answers "unknown".
+    settings = {"ctrl_c": False} if is_z3 else {}
+    search = in_background(lambda: bool(solver.solve(time_limit=seconds, **settings)))
+    wait_for(search, lambda: halt.called)
+    if is_z3 and not search.done():
+        solver.native_model.ctx.interrupt()
+    wait([search], _GRACE_SECONDS)
+    return search.result() if search.done() else None
 
 
 def _within(term: Any, domain: Domain) -> Any:

@@ -6,10 +6,10 @@ a set of labels, a cost looked up by a shift and `x[i] + i` all cost the solver 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import chain
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct
 
@@ -25,6 +25,7 @@ from unwritten.solving.algebra import (
 )
 from unwritten.solving.clock import watch
 
+T = TypeVar("T")
 Options: TypeAlias = tuple[int, ...] | range
 """The values that a cell may take, rising."""
 
@@ -305,17 +306,28 @@ def _is_pairing(gap: Sum) -> bool:
     )
 
 
-@lru_cache(maxsize=2**12)
+def _remembered(function: Callable[..., T]) -> Callable[..., T]:
+    """A cache that tells 5 from 5.0 in tuples too, where a single real makes the sum one."""
+    cached = lru_cache(maxsize=2**12, typed=True)(lambda _, *arguments: function(*arguments))
+
+    def call(*arguments: Any) -> T:
+        kinds = tuple(isinstance(sum(a), float) for a in arguments if isinstance(a, tuple))
+        return cached(kinds, *arguments)
+
+    return call
+
+
+@_remembered
 def _affine(entries: tuple[Known, ...], weight: Known, constant: Known) -> tuple[Known, ...]:
     return tuple(weight * entry + constant for entry in entries)
 
 
-@lru_cache(maxsize=2**12)
+@_remembered
 def _compared(entries: tuple[Known, ...], relation: Relation, bound: Known) -> tuple[bool, ...]:
     return tuple(holds(relation, entry, bound) for entry in entries)
 
 
-@lru_cache(maxsize=2**12)
+@_remembered
 def _among(entries: tuple[Known, ...], values: tuple[Known, ...]) -> tuple[bool, ...]:
     return tuple(any(holds("==", entry, value) for value in values) for entry in entries)
 
