@@ -86,7 +86,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 def main() -> NoReturn:
     # A command is short-lived, and the default would search its imports for cycles many times.
     gc.set_threshold(100_000)
-    if sys.stdout and not sys.stdout.isatty():
+    if sys.stdout and "--json" in sys.argv:
         console.keep_output_for_results()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -19,6 +19,7 @@ from unwritten.errors import InputError
 @click.option(
     "--time-limit",
     type=click.FloatRange(0, min_open=True),
+    default=300.0,
     metavar="SECONDS",
     help="For the whole command (300). The simpler rules come first.",
 )

@@ -139,9 +139,9 @@ def read_model_file(path: FilePath) -> Theory:
 def _theory(file: _File, source: str) -> Theory:
     signature = Signature(_signature(file.symbols, source).symbols, file.axes)
 
-    def parsed(parse: Callable[[str, Signature], Node], text: str, what: str) -> Node:
+    def parsed(parse: Callable[[str, Signature, bool], Node], text: str, what: str) -> Node:
         try:
-            return parse(text, signature)
+            return parse(text, signature, True)
         except (RuleError, TooLargeError) as error:
             raise type(error)(f"{source}, {what}: {error}") from None
 

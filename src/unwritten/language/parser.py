@@ -61,16 +61,16 @@ _NO_OVERLAP = (
 _CUMULATIVE = "Write cumulative((START, LENGTH, DEMAND) for ...) <= CAPACITY."
 
 
-def parse_formula(text: str, signature: Signature) -> Node:
-    """A rule: a sentence that is true or false."""
+def parse_formula(text: str, signature: Signature, saved: bool = False) -> Node:
+    """A rule: a sentence that is true or false. One that was `saved` may index by a comparison."""
     source = Source(text)
-    return _Parser(source, signature).formula(source.tree)
+    return _Parser(source, signature, saved).formula(source.tree)
 
 
-def parse_term(text: str, signature: Signature) -> Node:
+def parse_term(text: str, signature: Signature, saved: bool = False) -> Node:
     """A sentence with a number for its value. A formula counts as 0 or 1."""
     source = Source(text)
-    return _Parser(source, signature).term(source.tree)
+    return _Parser(source, signature, saved).term(source.tree)
 
 
 def _suggestion(word: str, known: Iterable[str]) -> str:
@@ -102,7 +102,8 @@ def _unused_names(source: Source, signature: Signature) -> Iterator[str]:
 
 
 class _Parser:
-    def __init__(self, source: Source, signature: Signature) -> None:
+    def __init__(self, source: Source, signature: Signature, saved: bool) -> None:
+        self.saved = saved
         self.source, self.signature, self.error = source, signature, source.error
         self.indices: dict[str, Loop] = {}
         self.sweep: Sweep | None = None
@@ -245,7 +246,7 @@ class _Parser:
         if syntax is None:
             return Slice(length)
         if not isinstance(syntax, ast.Slice):
-            if is_formula(index := parse(syntax)):
+            if is_formula(index := parse(syntax)) and not self.saved:
                 raise self.error(
                     syntax,
                     "This is true or false, and an index is a number. Write "
