@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import unwritten
 from tests.export.tools import TOOLS
 from tests.solving.kit import as_set, everything, model_of, solutions_of
 from unwritten.data.instance import Instance, Parameter, Variable
@@ -74,3 +75,20 @@ def test_the_exports(rule, tool, tmp_path):
 def test_different_lists_have_no_common_order():
     with pytest.raises(RuleError, match="different lists of values"):
         solutions_of(model_of(INSTANCE, "x[0] < a[0]"), INSTANCE)
+
+
+def test_a_text_column_does_not_index_a_table_by_its_own_numbers(tmp_path):
+    days = ",".join(f"2027-03-0{k}" for k in range(1, 8))
+    files = {
+        "roster": f"nurse,{days}\nAsh,E,L,N,,E,L,\nElm,L,N,,E,L,N,\nOak,N,,E,L,N,,E",
+        "staff": "nurse,wish\nAsh,N\nElm,N\nOak,L",
+        "shifts": "shift,hours\nE,6\nL,8\nN,10",
+    }
+    for name, text in files.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    roster, *data = (tmp_path / f"{name}.csv" for name in files)
+    blank = unwritten.Model.blank(roster, data=data)
+    with pytest.raises(RuleError, match="cannot index hours"):
+        blank.edit(add="all(hours[wish[n]] >= 8 for n in nurse)").check(roster, data=data)
+    looped = "all(hours[v] >= 8 for n in nurse for v in values(shift) if wish[n] == v)"
+    assert blank.edit(add=looped).check(roster, data=data).valid

@@ -166,6 +166,7 @@ class Scope:
                 entries = tensor.values if tensor.values.size else np.zeros(1, int)
                 return entries.min() if end == "lowest" else entries.max()
             case Param(name, at):
+                self._require_same_labels(name, at)
                 return self.parameter(name).values.ravel()[self.flat_index(name, at)]
             case Length(name, group):
                 starts = self.groups(name).starts
@@ -196,6 +197,17 @@ class Scope:
                 raise RuleError(f"A loop or its condition cannot depend on {name}.")
             case _:
                 assert_never(node)
+
+    def _require_same_labels(self, name: str, at: tuple[Node, ...]) -> None:
+        """A text parameter numbers its own values, which need not be those of a table's axis."""
+        for index, axis in zip(at, self.parameter(name).axes, strict=False):
+            variable = self.instance.named.get(axis or "")
+            own = self.parameter(index.name).labels if isinstance(index, Param) else None
+            if own and variable and variable.labels not in (None, own):
+                raise RuleError(
+                    f"A column of text has other values than {axis}, so it cannot index {name}. "
+                    f"Loop over values({axis}), and compare each with the column."
+                )
 
     def recoding(self, node: Compare) -> Array | None:
         """Where the sides have different lists of labels, the left's number for each right one."""
