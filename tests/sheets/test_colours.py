@@ -107,3 +107,7 @@ def test_a_roster_may_be_nothing_but_colours(tmp_path):
     instance = read_one(paint(save(tmp_path / "a.xlsx", rows), BLUE, f"{NIGHTS} B8"))
     assert roster_of(instance) == {n: [c * (c == "N") for c in row] for n, row in WEEK.items()}
     assert "nothing is entered for Birch. " in " ".join(instance.notes)
+
+
+def test_a_key_that_marks_requests_names_no_shift(tmp_path):
+    assert roster_of(read_one(keyed(tmp_path, "Requested", "D2 F3"))) == WEEK

@@ -242,7 +242,7 @@ def test_months_and_weeks_stand_over_their_new_days(tmp_path):
 
 
 def test_what_was_about_the_old_days_is_left_out_and_named(tmp_path):
-    remarks = ["sick 3-5 Dec", "no nights", "joined 1 Dec 2019", ""]
+    remarks = ["sick 3-5 Dec", "no nights from 15 Dec", "joined 1 Dec 2019", ""]
     people = [[*row, remark] for row, remark in zip(filled(month(12)), remarks, strict=True)]
     rows = [["Ward 3"], [*[""] * 25, "Christmas"], ["Name", *month(12), "Remarks"], *people]
     table, said = sheet_after(tmp_path, rows, next=True)

@@ -32,6 +32,12 @@ def test_a_thin_region_is_found(rule, width, solver):
     assert eval(rule.replace("0.1 + 0.2", "0.3"), {"x": found[0]["x"]})
 
 
+def test_constants_add_up_as_they_were_written(solver):
+    instance = numbers((1,), 0.0, 1e9)
+    model = model_of(instance, "x[0] + 1000000 <= 1000000.1", "x[0] >= 0.1")
+    assert model.solve(instance, solver=solver)[0]["x"] == pytest.approx([0.1])
+
+
 @widths
 def test_an_empty_region_is_proven_and_explained(width, solver):
     instance = numbers((2,), 0.0, width)

@@ -31,6 +31,7 @@ rules = pytest.mark.parametrize(
         "all(x[i] == b[i] for i in range(3))",
         "all(a[i] != x[i] for i in range(3))",
         "x[0] == a[0] or x[1] == y",
+        'x[0] == (b[0] if a[0] == "Mon" else b[2])',
         "not (y == x[2] and y == b[2])",
         "all(count(x[i] == v for i in range(3)) == count(v == b[i] for i in range(3)) "
         "for v in values(x))",

@@ -57,10 +57,27 @@ def test_an_unknown_region_and_a_missing_amount_are_refused(tmp_path):
         unwritten.read(past, data=table(tmp_path / "d.csv", "date,demand", "2027-01-04,3"))
 
 
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [(["2027-01-06", "26 Jan"], "A2 holds no date"), (["2027-01-06,2027-01-08"], "each holiday")],
+)
+def test_no_holiday_is_lost(tmp_path, lines, cause):
+    past = write(tmp_path / "past.csv", shop(PAST), PAST)
+    with pytest.raises(InputError, match=cause):
+        unwritten.read(past, holidays=table(tmp_path / "days.csv", *lines))
+
+
+def test_from_and_to_are_not_taken_for_employment(tmp_path):
+    leave = table(tmp_path / "l.csv", "name,from,to", *(f"{n},{DAYS[3]},{DAYS[9]}" for n in NAMES))
+    [instance] = unwritten.read(write(tmp_path / "past.csv", shop(PAST), PAST), data=leave)
+    assert "employed" not in instance.parameters
+    assert any("from and to" in note for note in instance.notes)
+
+
 def test_nobody_is_planned_before_their_start_or_after_their_end(tmp_path):
     dates = {"Oak": (DAYS[40], ""), "Yew": (DAYS[98], ""), "Ash": ("", DAYS[90])}
-    lines = (f"{name},{','.join(map(str, dates.get(name, ('', ''))))}" for name in NAMES)
-    staff = table(tmp_path / "staff.csv", "name,start date,end date", *lines)
+    lines = ("{1},{0},{2}".format(name, *dates.get(name, ("", ""))) for name in NAMES)
+    staff = table(tmp_path / "staff.csv", "start date,name,end date", *lines)
     roster = shop(PAST, may=lambda name, day, *_: day >= (dates.get(name, [""])[0] or day))
     past = write(tmp_path / "past.csv", roster, PAST)
     model = unwritten.learn(past, data=staff)

@@ -34,7 +34,7 @@ _KINDS = {
     _BINARY: rb"%PDF|(?!\xff\xfe|\xfe\xff)[^\0]*+\0",
     PAGE: rb"(?i)\s*<(?:!doctype )?html",
     "a model": rb'(?s)\s*\{.*"unwritten"\s*:\s*\d',
-    "JSON data": rb'\s*\{\s*["}]',
+    "JSON data": rb'\s*(?:\{\s*["}]|\[\s*[-\d"\[\]{])',
     _PROGRAM: rb'(?s)(?:"""|#).*\n(?:import|from) [a-z_]',
     _SCRIPT: rb"(?:;.*\n|\s)*+\((?:set|declare|define)-",
     _ZINC_MODEL: rb"(?s)%.*\nsolve\b",

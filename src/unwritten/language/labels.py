@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from unwritten.language.build import over_values
-from unwritten.language.nodes import Compare, Extreme, Index, Loop, Node, Param, Var
+from unwritten.language.forms import as_choice
+from unwritten.language.nodes import Compare, Extreme, Fold, Index, Loop, Node, Param, Var
 
 
 def valued_by(loops: Iterable[Loop]) -> dict[str, str]:
@@ -23,6 +24,10 @@ def compared_symbols(node: Compare, valued: Mapping[str, str]) -> tuple[str, str
     def owner(side: Node) -> str | None:
         if isinstance(side, Index):
             return valued.get(side.name)
+        if (parts := as_choice(side)) and owner(parts[1]) == owner(parts[2]):
+            return owner(parts[1])
+        if isinstance(side, Fold) and side.aggregate in ("min", "max"):
+            return owner(side.body)
         return side.name if isinstance(side, Var | Param) else None
 
     left, right = owner(node.left), owner(node.right)

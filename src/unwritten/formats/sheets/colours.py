@@ -10,7 +10,7 @@ from itertools import chain
 from unwritten.errors import InputError
 from unwritten.formats.options import ReadOptions
 from unwritten.formats.sheets.layouts import Frame, Rota
-from unwritten.formats.sheets.words import OFF, says
+from unwritten.formats.sheets.words import LEAVE, MARKS, OFF, says
 from unwritten.formats.tables import OPEN, Spot, Table, key_of, text_of
 from unwritten.formats.tables.profile import is_figure
 from unwritten.formats.tables.table import MARK
@@ -107,6 +107,8 @@ def with_colours_read(rota: Rota, options: ReadOptions) -> Rota:
                 f"{table.source}: colour {fill} ({code}) also lies on shifts, so its empty cells "
                 f"are read as off. If they are not, say what they hold: --colours {fill}=N."
             )
+            continue
+        if says(code, MARKS) and not says(code, LEAVE):
             continue
         # The key may spell out what the cells abbreviate.
         typed = (text_of(cell) for cell in chain(*rota.cells) if [key_of(cell)] == own)

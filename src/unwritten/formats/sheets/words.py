@@ -124,8 +124,10 @@ HOURS = _set(
 FROM = _set("from start starts begin in von beginn debut desde inicio dalle van od")
 UNTIL = _set("to till until end ends finish out bis ende fin hasta alle tot do")
 """These head the times at which a shift starts, and ends."""
-JOINED = _set("started starting joined joins hired first since eintritt seit depuis")
-LEFT = _set("ended left leaves leaving last austritt")
+JOINED = _set("start started starting joined joins hired first since eintritt seit depuis")
+LEFT = _set("end ended left leaves leaving last austritt")
+MARKS = _set("request requested wish wished changed swapped provisional confirmed wunsch geandert")
+"""In a key, these say something about a cell, and name no shift."""
 HOLIDAYS = _set("holiday closed feiertag ferie festivo feriado feestdag swieto helgdag")
 DESCRIPTIONS = _set(
     "age year yrs seniority experience band grade level room id no nr number phone tel mobile ext "
@@ -173,10 +175,14 @@ def says_only(cell: Cell, vocabulary: frozenset[str]) -> bool:
 
 
 def employment_end(title: Cell) -> int:
-    """-1 for the heading of the day on which people start, 1 for that of their last, or else 0."""
-    fillers = ROLES["date"] | {"of", "contract", "employment"}
-    for sign, words in ((-1, FROM | JOINED), (1, UNTIL | LEFT)):
-        if says(title, words) and says_only(title, words | fillers):
+    """-1 for the heading of the day on which people start, 1 for that of their last, or else 0.
+
+    A bare `from` or `to` may as well head their leave.
+    """
+    contract = _set("contract employment employed")
+    for sign, own, loose in ((-1, JOINED, FROM), (1, LEFT, UNTIL)):
+        meant = says(title, own) or (says(title, loose) and says(title, contract))
+        if meant and says_only(title, own | loose | contract | ROLES["date"] | {"of"}):
             return sign
     return 0
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from unwritten.data.arrays import Array
@@ -26,7 +28,7 @@ class Sum:
             if isinstance(part, Sum):
                 for unknown, weight in part.weights.items():
                     weights[unknown] = weights.get(unknown, 0) + weight
-            constant += part.constant if isinstance(part, Sum) else part
+            constant = _decimal_sum(constant, part.constant if isinstance(part, Sum) else part)
         return Sum({unknown: weight for unknown, weight in weights.items() if weight}, constant)
 
     def __add__(self, other: Sum | float) -> Sum:
@@ -44,6 +46,13 @@ class Sum:
     def __mul__(self, factor: float) -> Sum:
         weights = {unknown: weight * factor for unknown, weight in self.weights.items() if factor}
         return Sum(weights, self.constant * factor)
+
+
+def _decimal_sum(one: float, other: float) -> float:
+    """As the numbers were written: 1000000.1 less a million is 0.1, and not a little less."""
+    if one and other and (one % 1 or other % 1) and math.isfinite(one + other):
+        return float(Decimal(str(one)) + Decimal(str(other)))
+    return one + other
 
 
 class Row(NamedTuple):

@@ -22,6 +22,7 @@ from unwritten.formats.sheets.words import (
     ASIDES,
     DATES,
     DESCRIPTIONS,
+    FROM,
     HOLIDAYS,
     HOURS,
     NO,
@@ -29,6 +30,7 @@ from unwritten.formats.sheets.words import (
     ROLES,
     TARGETS,
     TEAMS,
+    UNTIL,
     WEEKDAYS,
     WEEKS,
     YES,
@@ -212,8 +214,13 @@ def _role(parameter: Parameter, keyed: Keyed, limits: Sequence[str]) -> Role:
     name = parameter.name.removeprefix(f"{keyed.axis}.")
     if keyed.calendar and not parameter.labels and says(name, HOLIDAYS):
         return "holiday"
-    if keyed.shifts and not parameter.labels and (end := employment_end(name)):
-        return "starts" if end < 0 else "ends"
+    if (
+        keyed.shifts
+        and not parameter.labels
+        and says(name, FROM | UNTIL)
+        and not says(name, QUANTITIES)
+    ):
+        return "starts" if says(name, FROM) else "ends"
     if parameter.labels or says(name, TARGETS) or _title_key(name) in map(_title_key, limits):
         return "amount"
     if keyed.shifts:

@@ -11,7 +11,16 @@ from unwritten.formats.sheets.calendar.days import Calendar
 from unwritten.formats.sheets.calendar.respelling import month_like
 from unwritten.formats.sheets.calendar.titles import LOOSE, YEAR, Mention, day_beside, mentions_in
 from unwritten.formats.sheets.layouts import Frame, Rota
-from unwritten.formats.sheets.words import ASIDES, MONTHS, WORD, plain, says_only
+from unwritten.formats.sheets.words import (
+    ASIDES,
+    FROM,
+    JOINED,
+    MONTHS,
+    WORD,
+    plain,
+    says,
+    says_only,
+)
 from unwritten.formats.tables import Cell, Spot, text_of
 
 _WEEK = re.compile(r"(?:[^\W\d]+\.? ?)?(\d\d?)")
@@ -83,7 +92,9 @@ def dated_remarks(rota: Rota, frame: Frame) -> Iterator[Spot]:
 
 
 def _names_a_day(text: str, months: Collection[int]) -> bool:
-    """As `sick 3-5 Dec` does. A date with its year, such as a first day at work, may last."""
+    """As `sick 3-5 Dec` does. A date with its year may last, as may `no nights from 15 Dec`."""
+    if says(text, FROM | JOINED | {"after", "ab"}) or re.search(r"\bmay \d", text):
+        return False
     named = (word for word in WORD.finditer(text) if MONTHS.get(plain(word[0])) in months)
     dated = any(day_beside(text, Mention(LOOSE, None, 0, word.span())) for word in named)
     return dated and not YEAR.search(text)
