@@ -11,7 +11,9 @@ test: .venv/.installed-dev
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
 # The tests that exercise the dependencies, with each at the lowest version that pyproject.toml allows.
-LOWEST_TESTS ?= tests/cli tests/designs tests/export tests/formats tests/sheets tests/solving
+LOWEST_TESTS ?= tests/cli/test_verdicts.py tests/designs/test_classifier.py tests/export/test_corners.py \
+	tests/formats/test_files.py tests/solving/test_after.py tests/solving/test_text.py \
+	$(patsubst %,tests/sheets/test_%.py,colours grids hidden results workbooks) tests/usual/test_month.py
 
 lowest: .venv-lowest/.installed
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv-lowest/bin/pytest -n auto --dist worksteal $(LOWEST_TESTS)
