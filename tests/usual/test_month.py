@@ -170,3 +170,14 @@ def test_leave_by_the_week_is_told_from_a_weekday_shift(tmp_path, code, is_leave
         roster[name][7 * week : 7 * week + 7] = [*[code] * 5, "off", "off"]
     [instance] = unwritten.read(write(tmp_path / "past.csv", roster, PAST))
     assert (code in instance.variables[0].inputs) == is_leave
+
+
+def test_two_shifts_in_a_day_come_back_in_two_rows(tmp_path):
+    rng = random.Random(0)
+    duties = [f"{day},{rng.choice(NAMES[:4])},{shift}" for day in PAST for shift in ("AM", "PM")]
+    past = table(tmp_path / "past.csv", "Date,Person,Shift", *duties)
+    answer = unwritten.learn(past).solve(past, period=f"{NEXT[0]}..{NEXT[-1]}")
+    assert "AM+PM" in answer[0]["shift"]
+    answer.save(tmp_path / "next.csv")
+    shifts = [line.split(",")[2] for line in (tmp_path / "next.csv").read_text().splitlines()[1:]]
+    assert sorted(shifts) == ["AM"] * 28 + ["PM"] * 28

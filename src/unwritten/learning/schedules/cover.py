@@ -44,9 +44,19 @@ def covers(past: Past) -> Iterator[Cover]:
     # A code that is one person's own goes unworked when they are away.
     shared = [c for c in past.duties if (past.codes == c).any(axis=0).sum() > (len(past.lines) > 1)]
     groups: list[tuple[int, ...]] = [(code,) for code in shared]
+    groups += _with_doubles(past)
     groups += [*sharing(past), *([tuple(sorted(past.duties))] if len(past.duties) > 1 else [])]
     for codes in {frozenset(group): group for group in groups}.values():
         yield _cover(past, codes)
+
+
+def _with_doubles(past: Past) -> Iterator[tuple[int, ...]]:
+    """Whoever has `E+L` covers both E and L."""
+    parts = {code: past.labels[code].split("+") for code in sorted(past.duties)}
+    for code in parts:
+        group = tuple(other for other in parts if past.labels[code] in parts[other])
+        if len(group) > 1:
+            yield group
 
 
 def head_counts(past: Past, codes: tuple[int, ...]) -> Array:

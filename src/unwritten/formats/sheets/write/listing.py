@@ -15,7 +15,7 @@ from unwritten.formats.sheets.write.companions import (
     match_facts,
     result_columns,
 )
-from unwritten.formats.tables import OPEN, Cell, Edit, Spot, Stretch, Table, key_of
+from unwritten.formats.tables import OPEN, Cell, Edit, Spot, Stretch, Table, key_of, text_of
 
 Row = list[Cell]
 
@@ -96,12 +96,19 @@ def duties_edit(
     listed: list[tuple[tuple[int, int], Row, int | None]] = []
     pending, companions = dict(entries), companions_of(rota)
     seen = [r for r in layout.rows if r not in table.hidden[0]] or layout.rows
+    typed = {text_of(cell) for r in layout.rows for cell in table.rows[r]}
+    seconds: list[tuple[tuple[int, int], Cell]] = []
 
     def enter(row: Row, place: tuple[int, int], entry: Cell) -> None:
         if value is not None:
             for (_, column), cell in rota.fold.written((0, value), entry)[0].items():
                 row[column] = cell
         accompany(row, duty_facts(rota, *place, entry), companions)
+
+    def duties(label: Cell) -> Sequence[Cell]:
+        """Two shifts in a day have a row each, unless the list writes them as one."""
+        whole = value is None or not isinstance(label, str) or label in typed
+        return [label] if whole else [*filter(None, text_of(label).split("+"))] or [label]
 
     def was_open(place: tuple[int, int]) -> bool:
         return key_of(rota.cells[place[0]][place[1]]) == OPEN
@@ -111,17 +118,19 @@ def duties_edit(
             if place not in pending or (pending.pop(place) is None and rota.sparse):
                 continue
             if value is not None:
-                enter(rows[r], place, blank if (label := entries[place]) is None else label)
+                first, *others = duties(blank if (label := entries[place]) is None else label)
+                enter(rows[r], place, first)
+                seconds += ((place, duty) for duty in others)
         # Where the entry is a name, the row is now another person's.
         taken_over = place in entries and rota.content == "names"
         listed.append((place, rows[r], None if taken_over and not was_open(place) else r))
     speller, named = Speller(dates, rota.calendar), named_rows(rota, layout, rota.lines)
-    for (line, day), label in pending.items():
-        if label is not None:
-            row = list(named[line])
-            row[date] = dates[day] if day in dates else speller.spell(rota.calendar, day)
-            enter(row, (line, day), label)
-            listed.append(((line, day), row, None))
+    new = [(p, duty) for p, label in pending.items() if label is not None for duty in duties(label)]
+    for (line, day), duty in (*seconds, *new):
+        row = list(named[line])
+        row[date] = dates[day] if day in dates else speller.spell(rota.calendar, day)
+        enter(row, (line, day), duty)
+        listed.append(((line, day), row, None))
     for axis in (1, 0):
         order = [place[axis] for place in places.values()]
         if order == sorted(order):
