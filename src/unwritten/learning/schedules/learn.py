@@ -29,7 +29,7 @@ def learn_roster(instances: Sequence[Instance], options: RuleOptions) -> Theory:
     names = [line.name for line in levels.lines]
     signature = with_supplied_symbols(signature, names)
     found = records(past, signature, regularities(past, RosterTerms(signature), levels))
-    given = _head_counts(by_trust(found, days)[0], signature, earlier)
+    given = _groundwork(found, days, signature, earlier)
     by_default = options.parts == Grammar() and not (options.by_the_paper or options.tolerate)
     if by_default and _made_by_hand(past, levels, found):
         general = _from_side_tables(instances, options, given) or Theory(signature)
@@ -89,12 +89,18 @@ def _is_beyond_the_grammar(record: Record, general: Theory) -> bool:
     )
 
 
-def _head_counts(rules: Sequence[Rule], signature: Signature, earlier: Theory | None) -> list[Rule]:
+def _groundwork(
+    found: Sequence[Record], days: int, signature: Signature, earlier: Theory | None
+) -> list[Rule]:
+    """Head counts and successions of codes, which are mined more surely than the grammar would."""
     terms, dropped = RosterTerms(signature), {*map(canonical, earlier.dropped if earlier else ())}
+    successions = {one.regularity.formula for one in found if one.regularity.family == "sequence"}
     return [
         rule
-        for rule in rules
-        if terms.head_count_in(rule.formula) and canonical(rule.formula) not in dropped
+        for rule in by_trust(found, days)[0]
+        if terms.head_count_in(rule.formula)
+        or (rule.formula in successions and not terms.symbol.noun)
+        if canonical(rule.formula) not in dropped
     ]
 
 
